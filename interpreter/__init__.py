@@ -60,7 +60,7 @@ if TYPE_CHECKING:
     from .analysis.tuning import Setting, Tuning
     from .analysis.varying import Grid, combinations
     from .analysis.weighing import Weighing, Weight
-    from .playthroughs import Playthrough
+    from .playthroughs import Playthrough, WantedDice
     from .report.data import for_json as as_data
 else:
     _LATER = {
@@ -71,7 +71,7 @@ else:
         ".analysis.tuning": "Setting Tuning",
         ".analysis.varying": "Grid combinations",
         ".analysis.weighing": "Weighing Weight",
-        ".playthroughs": "Playthrough",
+        ".playthroughs": "Playthrough WantedDice",
         ".report.data": "as_data",
     }
 
@@ -140,6 +140,7 @@ __all__ = [
     "Style",
     "Tuning",
     "Use",
+    "WantedDice",
     "Weighing",
     "Weight",
     "as_data",

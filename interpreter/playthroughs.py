@@ -1,4 +1,4 @@
-"""A play that stops at each choice, and that can be stored and taken up again.
+"""A play that stops for each choice or for real dice, and can be stored and taken up again.
 
 It keeps only the dice and picks so far. Each step plays the rule again from its start.
 """
@@ -8,7 +8,7 @@ from __future__ import annotations
 import ast
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from math import isfinite
 from typing import Any, NoReturn
@@ -16,12 +16,22 @@ from typing import Any, NoReturn
 from attrs import evolve, frozen
 
 from .analysis.answering import Choice, asked
-from .analysis.game import Game
+from .analysis.game import Game, Inputs
 from .dsl.source.errors import Error
 from .play.choosing import Moment, Pick
 from .rolls import Roll
+from .runtime.foreign import native
 from .runtime.meter import Cancel
-from .runtime.run import DiceError, Face, Fault, Rng, random_source
+from .runtime.run import (
+    DiceError,
+    Face,
+    Fault,
+    Rng,
+    Unrolled,
+    described_die,
+    listed_dice,
+    random_source,
+)
 from .runtime.values import exported
 from .runtime.watching import watched
 
@@ -40,23 +50,66 @@ def _wait(moment: Moment) -> NoReturn:
 
 @frozen
 class Past:
-    """All that has been settled. With a `seed`, the faces follow from it and are not kept."""
+    """All that has been settled. Faces that follow from a `seed` are not kept."""
 
     rule: str
     args: Sequence[Any]
     seed: int | str | None
     faces: Sequence[Face] = ()
     picks: Sequence[Pick] = ()
+    waits_for_dice: bool = False
+
+
+class WantedDice:
+    """Dice that a play waits for: `count` of one kind, each with so many `sides`.
+
+    `purpose` says what they are for, as in "step `roll` of `check`".
+    """
+
+    def __init__(self, game: Game[Roll], past: Past, faces: list[Face], stop: Fault) -> None:
+        assert isinstance(stop.failure, Unrolled) and stop.site
+        self._player = game.player(past.rule)[0].after(past.picks)
+        self._args, self._faces, self._stop = past.args, faces, stop
+        self._kind = kind = stop.failure.kind
+        self.count, self.sides = stop.failure.count, kind.sides
+        self.purpose, self.place = stop.site.owner, stop.site.place
+
+    def __repr__(self) -> str:
+        return f"<WantedDice {self.prompt}>"
+
+    @property
+    def faces(self) -> Sequence[Face]:
+        """Each different face that such a die can show."""
+        _, faces, words = self._kind
+        if not faces:
+            return self._kind.shows
+        return [words[face] if words else face for face in dict.fromkeys(faces)]
+
+    @property
+    def prompt(self) -> str:
+        """What to roll, as in `Roll 2d6.`"""
+        return f"Roll {described_die(self._kind, self.count)}."
+
+    def explain(self) -> str:
+        """The play so far."""
+        return self._player.so_far(self._args, self._faces, self._stop)
+
+    def narrate(self) -> str:
+        """The play so far, in a player's words."""
+        return self._player.story_so_far(self._args, self._faces)
 
 
 class Playthrough:
-    """A play up to its next `choice`. When that is None, its `roll` is ready. It never changes."""
+    """A play as far as it can go. One of `choice`, `wanted` and `roll` is set. It never changes."""
 
     def __init__(
         self, game: Game[Roll], past: Past, rng: Rng | None, cancel: Cancel | None = None
     ) -> None:
-        run = watched(game.limits, past.faces, random_source(past.seed, rng), cancel)
+        random = None if past.waits_for_dice else random_source(past.seed, rng)
+        run = watched(game.limits, past.faces, random, cancel)
+        run.waits = past.waits_for_dice
         self.choice: Choice | None = None
+        self.wanted: WantedDice | None = None
         self.roll: Roll | None = None
         try:
             self.roll = asked(game.player(past.rule)[0].after(past.picks), past.args, run, _wait)
@@ -65,12 +118,15 @@ class Playthrough:
                 self.choice = Choice(game, past.rule, past.args, waiting.moment)
             except Fault as fault:
                 raise fault.error(game.limits) from None
-        run.check_all_used()
-        self._game, self._rng = game, rng
-        self._past = evolve(past, faces=run.faces) if past.seed is None else past
+        except Fault as stop:
+            self.wanted = WantedDice(game, past, run.faces, stop.with_traceback(None))
+        self._game, self._rng, self._unread = game, rng, run.script[run.read :]
+        if past.seed is None:
+            past = evolve(past, faces=run.faces + run.script[run.settled :])
+        self._past = past
 
     def __repr__(self) -> str:
-        return f"<Playthrough at {self.choice or self.roll!r}>"
+        return f"<Playthrough at {self.choice or self.wanted or self.roll!r}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Playthrough, (self._game, self._past, self._rng)
@@ -78,11 +134,28 @@ class Playthrough:
     def choose(self, option: Any, *, cancel: Cancel | None = None) -> Playthrough:
         """The play after this option, which may be given as text, or as `HABIT`."""
         if self.choice is None:
-            raise Error(
-                "This play is over, so there is nothing to choose.", hint="Read its `roll`."
-            )
+            raise self._out_of_turn("nothing to choose")
         picks = [*self._past.picks, self.choice._checked(option)]
         return Playthrough(self._game, evolve(self._past, picks=picks), self._rng, cancel)
+
+    def rolled(self, faces: Iterable[Face | None], *, cancel: Cancel | None = None) -> Playthrough:
+        """The play after the `wanted` dice show these faces. A die given as None is rolled."""
+        if self.wanted is None:
+            raise self._out_of_turn("nothing to roll")
+        past = evolve(self._past, faces=[*self._past.faces, *listed_dice(faces)])
+        play = Playthrough(self._game, past, None, cancel)
+        if play._unread:
+            spare = ", ".join(f"{face!s:.20}" for face in play._unread[:20])
+            message = "Too many dice were given: a choice comes before the next roll."
+            raise DiceError(message, hint=f"Left over: {spare}.")
+        return play
+
+    def _out_of_turn(self, lacking: str) -> Error:
+        if self.roll is not None:
+            return Error(f"This play is over, so there is {lacking}.", hint="Read its `roll`.")
+        awaited, method = ("a choice", "choose") if self.choice else ("dice", "rolled")
+        message = f"This play waits for {awaited}, so there is {lacking}."
+        return Error(message, hint=f"Call `{method}`.")
 
     def as_data(self) -> dict[str, Any]:
         """What `Ruleset.resume` takes, fit for JSON. Keep it from the players."""
@@ -98,8 +171,24 @@ class Playthrough:
             "seed": repr(past.seed),
             "dice": list(past.faces),
             "picks": list(past.picks),
+            "waits_for_dice": past.waits_for_dice,
         }
         return data | {"checksum": _digest(data)}
+
+
+def begun(
+    game: Game[Roll],
+    rule: str,
+    inputs: Inputs,
+    seed: int | str | None,
+    dice: Iterable[Face | None] | None,
+    rng: Rng | None,
+    cancel: Cancel | None,
+) -> Playthrough:
+    args, _ = game.case(rule, inputs)
+    waits = dice is not None and seed is None and rng is None
+    past = Past(rule, args, native(seed), () if dice is None else listed_dice(dice), (), waits)
+    return Playthrough(game, past, rng, cancel)
 
 
 def resumed(
@@ -122,9 +211,8 @@ def resumed(
             raise Error(message, rule.site.place if rule else None, hint)
         inputs, seed = ast.literal_eval(data["inputs"]), ast.literal_eval(data["seed"])
         args = game.player(data["rule"])[1].bind(inputs)
-        return Playthrough(
-            game, Past(data["rule"], args, seed, data["dice"], data["picks"]), rng, cancel
-        )
+        past = Past(data["rule"], args, seed, data["dice"], data["picks"], data["waits_for_dice"])
+        return Playthrough(game, past, rng, cancel)
     except (LookupError, TypeError, ValueError, SyntaxError, RecursionError, DiceError):
         raise damaged from None
 

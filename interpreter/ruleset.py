@@ -287,14 +287,18 @@ class Ruleset:
         inputs: Inputs = None,
         *,
         seed: int | str | None = None,
+        dice: Iterable[Face | None] | None = None,
         rng: Rng | None = None,
         cancel: Cancel | None = None,
     ) -> Playthrough:
-        """Play a rule as far as its first choice."""
-        args, _ = self._game.case(rule, inputs)
-        from .playthroughs import Past, Playthrough
+        """Play a rule as far as its first choice.
 
-        return Playthrough(self._game, Past(rule, args, native(seed)), rng, cancel)
+        The dice come from `dice`, and then from `seed` or `rng`. With `dice` alone, even `[]`, the
+        play also stops whenever they run out, and its `wanted` says what to roll.
+        """
+        from .playthroughs import begun
+
+        return begun(self._game, rule, inputs, seed, dice, rng, cancel)
 
     def resume(
         self, data: Mapping[str, Any], *, rng: Rng | None = None, cancel: Cancel | None = None

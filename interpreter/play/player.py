@@ -14,7 +14,7 @@ from ..dsl.source.errors import Error
 from ..dsl.source.limits import Limits
 from ..runtime.library import Library
 from ..runtime.primitives import check_numbers
-from ..runtime.run import Face, Fault, Replay, Run, Spent, TableDice
+from ..runtime.run import Face, Fault, Replay, Run, Spent, TableDice, Unrolled
 from ..runtime.values import exported
 from .choosing import Ask, Choosing, Moment, Pick
 from .tracing import Line, Size, Tracer
@@ -101,6 +101,8 @@ class Player(Generic[P]):
         except Spent as spent:
             raise Fault(spent, self.query.site).error(self.limits) from None
         except Fault as fault:
+            if isinstance(fault.failure, Unrolled):
+                raise
             raise fault.error(self.limits, self.details(fault, args, run)) from None
         except RecursionError:
             raise self.limits.passed("depth", self.query.site.place) from None

@@ -45,6 +45,14 @@ class WrongDice(Failure):
     """The dice that were given are not those that the rule rolls."""
 
 
+class Unrolled(Failure):
+    """The play waits for someone to roll `count` dice. It is no error."""
+
+    def __init__(self, count: int, kind: Kind) -> None:
+        super().__init__("")
+        self.count, self.kind = count, kind
+
+
 class DiceError(Error):
     """The dice that were given are too few, too many, or not on the dice that the rule rolls."""
 
@@ -141,17 +149,17 @@ class TableDice(Replay):
     """Takes the dice that someone rolled at the table, and holds them to the dice of the rule.
 
     A die that is given as None is rolled. With a `random`, so are those after the last.
+    Without, too few are an error, unless the run `waits` for more.
     """
 
-    __slots__ = ("read", "rolls_on")
+    __slots__ = ("read", "rolls_on", "settled", "waits")
 
     def __init__(
         self, limits: Limits, script: Iterable[Any], random: Callable[[], float] | None = None
     ) -> None:
-        if isinstance(script, str) or not isinstance(script, Iterable):
-            raise Error(f"The dice are a list of faces, such as [3, 4], not {script!r:.40}.")
-        super().__init__(limits, list(map(native, script)), random or unseeded)
-        self.rolls_on = random is not None
+        super().__init__(limits, listed_dice(script), random or unseeded)
+        self.rolls_on, self.waits = random is not None, False
+        self.settled = 0  # how much of the script has gone into `faces`
         self.read = 0  # how much of the script is used: a d66 may take two of its dice
 
     def throw(self, count: int, kind: Kind) -> list[int]:
@@ -167,6 +175,7 @@ class TableDice(Replay):
             is_digit = kind in _PLACES and len(str(self.script[self.read]).strip()) == 1
             faces.append(self._digits(_PLACES[kind]) if is_digit else self._next(kind))
         self.faces += [kind.words[face] for face in faces] if kind.words else faces
+        self.settled = self.read
         return faces
 
     def _rolled(self, count: int, kind: Kind) -> list[int]:
@@ -174,14 +183,17 @@ class TableDice(Replay):
 
     def _digits(self, places: int) -> int:
         """A d66 or d666 that is given as its d6s, the highest place first."""
-        if (lacking := self.read + places - len(self.script)) > 0:
-            raise self._too_few(lacking, _D6)
-        return int("".join(str(self._next(_D6)) for _ in range(places)))
+        digits = [self._next(_D6) for _ in self.script[self.read : self.read + places]]
+        if len(digits) < places:
+            raise self._too_few(places - len(digits), _D6)
+        return int("".join(map(str, digits)))
 
-    def _too_few(self, lacking: int, kind: Kind) -> WrongDice:
+    def _too_few(self, lacking: int, kind: Kind) -> Failure:
+        if self.waits:
+            return Unrolled(lacking, kind)
         return WrongDice(
             f"Too few dice were given: {len(self.script)}, and this needs {lacking} more.",
-            f"Roll {lacking} more of {_described(kind)}.",
+            f"Roll {lacking} more of {described_die(kind)}.",
         )
 
     def _next(self, kind: Kind) -> int:
@@ -195,8 +207,9 @@ class TableDice(Replay):
         elif isinstance(given, str) and _FIGURE.fullmatch(given):
             face = 100 if given == "00" and kind.sides == 100 else int(given)
         if type(face) is not int or face not in kind.shows:
+            die = described_die(kind)
             raise WrongDice(
-                f"Die {self.read} was given as {given!s:.40}, which is not on {_described(kind)}.",
+                f"Die {self.read} was given as {given!s:.40}, which is not on {die}.",
                 "Give each die, not a total, in the order in which the rule rolls them.",
             )
         return face
@@ -210,13 +223,18 @@ class TableDice(Replay):
             )
 
 
-def _described(kind: Kind) -> str:
-    if kind in _PLACES:
-        return f"a d{kind.top}"
-    if not kind.faces:
-        return f"a d{kind.sides}"
+def listed_dice(dice: Iterable[Any]) -> list[Any]:
+    if isinstance(dice, str) or not isinstance(dice, Iterable):
+        raise Error(f"The dice are a list of faces, such as [3, 4], not {dice!r:.40}.")
+    return list(map(native, dice))
+
+
+def described_die(kind: Kind, count: int = 1) -> str:
+    if kind in _PLACES or not kind.faces:
+        return f"{'a ' if count == 1 else count}d{kind.top}"
     shown = (kind.words[face] if kind.words else str(face) for face in dict.fromkeys(kind.faces))
-    return f"a die that shows {listed(shown, 'or')}"
+    dice = "a die that shows" if count == 1 else f"{count} dice that show"
+    return f"{dice} {listed(shown, 'or')}"
 
 
 def random_source(seed: int | str | None, rng: Rng | None) -> Callable[[], float]:

@@ -12,6 +12,7 @@ from typing import Any
 
 from ...dsl.core.types import Outcome
 from ...dsl.source.errors import printable
+from ...play.choosing import Reached
 from ...play.player import Player
 from ...play.witness import Event, Witness
 from ...runtime.naming import marked
@@ -52,7 +53,7 @@ def narration(
 
 
 def story_so_far(player: Player[Any], args: Sequence[Any], faces: list[Face]) -> str:
-    """Up to a choice: what each rule that is under way has finished, and no headline."""
+    """Up to a choice or the last die: what each rule under way has finished, and no headline."""
     rule, library = player.rule, player.library
     assert rule
     given, names = marked(rule.inputs, args)
@@ -83,8 +84,12 @@ def _under_way(outcome: Outcome, unfinished: list[Event]) -> Iterator[Played]:
             outer.inside.pop()
 
 
+def _no_more_dice() -> float:
+    raise Reached
+
+
 def _replay(player: Player[Any], faces: list[Face]) -> Replay:
-    run = Replay(player.limits, faces)
+    run = Replay(player.limits, faces, _no_more_dice)
     run.work = 1 << 62  # the play was within its budget, and notes are extra
     return run
 
