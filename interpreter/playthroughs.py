@@ -88,7 +88,7 @@ class WantedDice:
     @property
     def prompt(self) -> str:
         """What to roll, as in `Roll 2d6.`"""
-        return f"Roll {described_die(self._kind, self.count)}."
+        return f"Roll {described_die(self._kind, self.count)}.".replace("`", "")
 
     def explain(self) -> str:
         """The play so far."""

@@ -62,7 +62,7 @@ def test_other_dice_and_the_story_so_far():
     assert play.rolled([3]).wanted.prompt == "Roll a d6."
     wanted = play.rolled([3]).rolled([4, 51]).wanted
     assert (wanted.count, list(wanted.faces)) == (2, [-1, 0, 1])
-    assert "85" in wanted.narrate() and "[34, 51]" in wanted.explain()
+    assert "(34, 51)" in wanted.narrate() and "[34, 51]" in wanted.explain()
 
 
 def test_a_die_left_to_the_program_is_rolled_once():
