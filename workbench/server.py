@@ -1,38 +1,32 @@
-"""The workbench's web server: its routes, and the guards that keep other sites and accounts out."""
+"""The workbench's web server, with the guards that keep other sites and accounts out."""
 
 from __future__ import annotations
 
 import secrets
 import socket
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import attrs
-from flask import Flask, Response, abort, g, jsonify, render_template, request
+from flask import Flask, Response, abort, jsonify, request
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
-from houserule import Error, Problem, combinations
-from houserule.report.charts import Look
-
-from .book import rulebook
-from .questions import Question
-from .session import Reply, Session, described
+from .messages import Malformed, Reply, Request, answer
 from .workspace import LIMITS, Workspace
 
 HOST = "127.0.0.1"
 _MOST_BYTES = 8 * LIMITS.bytes
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; "
-    "form-action 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; "
+    "style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
 # On Windows, Python takes these from the registry, where they are often wrong.
-_TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
-T = TypeVar("T")
+_TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml", "html": "text/html"}
 
 
 @attrs.frozen
@@ -40,32 +34,6 @@ class _Hangup:
     """Cancels work that nobody waits for: the page drops a question when it has a newer one."""
 
     is_set: Callable[[], bool]
-
-
-def _hangup() -> _Hangup:
-    return _Hangup(request.environ.get("waitress.client_disconnected", bool))
-
-
-def _sent(name: str, kind: type[T], default: T | None = None) -> T:
-    body = request.get_json()
-    value = body.get(name) if isinstance(body, dict) else None
-    value = default if value is None else value
-    if not isinstance(value, kind):
-        abort(400, f"The request needs `{name}`.")
-    return value
-
-
-def _sent_texts(name: str) -> dict[str, str]:
-    texts = _sent(name, dict, {})
-    if not all(isinstance(text, str) for text in texts.values()):
-        abort(400, f"Each of `{name}` must be text.")
-    return texts
-
-
-def _question() -> Question:
-    varied = combinations(typed, LIMITS)[0] if (typed := _sent_texts("varied")) else {}
-    of, given = (_sent(name, str, "").strip() or None for name in ("of", "given"))
-    return Question(_sent("rule", str), _sent_texts("inputs"), of, given, varied)
 
 
 def _guard(app: Flask, secret: str) -> None:
@@ -99,13 +67,7 @@ def _guard(app: Flask, secret: str) -> None:
     def refuse(error: HTTPException) -> tuple[Response, int]:
         if request.endpoint == "page":
             return Response(error.description, mimetype="text/plain"), error.code or 500
-        return jsonify(problems=[described(Problem(error.description or ""))]), error.code or 500
-
-    @app.errorhandler(Error)
-    def report(error: Error) -> Response:
-        """A fault in a ruleset is an ordinary answer, not a failure of the request."""
-        describe = g.session.problem if "session" in g else described
-        return jsonify(problems=list(map(describe, error.problems[:50])))
+        return jsonify(problems=[{"message": error.description}]), error.code or 500
 
 
 def create_app(workspace: Workspace, secret: str) -> Flask:
@@ -113,57 +75,17 @@ def create_app(workspace: Workspace, secret: str) -> Flask:
     app.json.sort_keys = False  # type: ignore[attr-defined]
     _guard(app, secret)
 
-    def session() -> Session:
-        g.session = opened = Session(workspace, _sent("key", str), _sent("text", str))
-        return opened
-
     @app.get("/")
-    def page() -> str:
-        return render_template("workbench.html", folder=workspace.folder, first=workspace.first)
+    def page() -> Response:
+        return app.send_static_file("index.html")
 
-    @app.post("/api/files")
-    def files() -> Reply:
-        return {**workspace.listing(), "stamp": workspace.stamp()}
-
-    @app.post("/api/read")
-    def read() -> Reply:
-        return attrs.asdict(workspace.read(_sent("key", str)))
-
-    @app.post("/api/save")
-    def save() -> Reply:
-        version = _sent("version", str, "") or None
-        return attrs.asdict(workspace.save(_sent("key", str), _sent("text", str), version))
-
-    @app.post("/api/outline")
-    def outline() -> Reply:
-        return session().outline()
-
-    @app.post("/api/odds")
-    def odds() -> Reply:
-        inches = min(max(_sent("width", int, 640), 280), 1400) / 96
-        look = Look(inches, min(max(inches * 0.62, 2.8), 4.2), _sent("dark", bool, False))
-        return session().odds(_question(), _sent("compare", bool, True), look, _hangup())
-
-    @app.post("/api/roll")
-    def roll() -> Reply:
-        return session().roll(_sent("rule", str), _sent_texts("inputs"))
-
-    @app.post("/api/examples")
-    def examples() -> Reply:
-        return session().examples(_hangup())
-
-    @app.post("/api/moves")
-    def moves() -> Reply:
-        return session().moves(_hangup())
-
-    @app.post("/api/variant")
-    def variant() -> Reply:
-        return session().variant(_sent("name", str), _sent("rule", str, ""))
-
-    @app.post("/api/book")
-    def book() -> Reply:
-        written = rulebook(session().ruleset, _hangup())
-        return {"html": written.html, "left_out": [{"message": one} for one in written.warnings]}
+    @app.post("/api/<path:route>")
+    def api(route: str) -> Reply:
+        hangup = _Hangup(request.environ.get("waitress.client_disconnected", bool))
+        try:
+            return answer(route, Request(workspace, request.get_json(), hangup))
+        except Malformed as error:
+            abort(400, str(error))
 
     return app
 

@@ -1,0 +1,29 @@
+// Carries a question to Python, and its answer back.
+
+import { signal } from "@preact/signals";
+
+const token = new URLSearchParams({ token: new URLSearchParams(location.search).get("token") });
+
+export const isOffline = signal(false);
+
+/** A reply has `problems` if it failed. It is null if `signal` aborted, which stops the work. */
+export async function ask(route, body = {}, signal) {
+  try {
+    const response = await fetch(`api/${route}?${token}`, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify(body),
+      signal,
+    });
+    const reply = await response.json().catch(() => ({
+      problems: [{ message: `The workbench turned this down: ${response.statusText}.` }],
+    }));
+    // A workbench that was started again has another token.
+    isOffline.value = response.status === 403;
+    return signal?.aborted ? null : reply;
+  } catch {
+    if (signal?.aborted) return null;
+    isOffline.value = true;
+    return { problems: [{ message: "The workbench is not running." }] };
+  }
+}

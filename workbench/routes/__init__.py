@@ -1,0 +1,1 @@
+"""What the page can ask. Each module has `ROUTES`, by name."""
