@@ -63,7 +63,7 @@ class Past:
 class WantedDice:
     """Dice that a play waits for: `count` of one kind, each with so many `sides`.
 
-    `purpose` says what they are for, as in "step `roll` of `check`".
+    `purpose` says what they are for, as in "the step `roll` of the rule `check`".
     """
 
     def __init__(self, game: Game[Roll], past: Past, faces: list[Face], stop: Fault) -> None:
