@@ -47,7 +47,7 @@ def _run_section(section: Section, bench: Bench) -> list[Row | None]:
         rows.append(row)
         _print_row(name, row or Row(why, is_met=False))
     if ratios := [row.ratio_in_mean for row in rows if row and row.ratio_in_mean]:
-        _print_row(*mean_row(ratios, is_whole=all(rows) and len(rows) == len(every)))
+        _print_row(*mean_row(section, ratios, is_whole=all(rows) and len(rows) == len(every)))
     print(f"\n{section.note}\n")
     return rows
 

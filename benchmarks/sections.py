@@ -91,13 +91,13 @@ def odds_rows() -> Rows:
         yield name, partial(_odds, name)
 
 
-def mean_row(ratios: list[float], is_whole: bool) -> tuple[str, Row]:
+def mean_row(section: Section, ratios: list[float], is_whole: bool) -> tuple[str, Row]:
     """A mean that leaves out a failed or unpicked workload gets no verdict."""
-    mean = geometric_mean(ratios)
-    name = f"**geometric mean** of the {len(ratios)} where the peer takes over 10 ms"
-    target = "10x" if is_whole else "10x, over every workload"
+    mean, (among, times) = geometric_mean(ratios), section.mean
+    name = f"**geometric mean** of the {len(ratios)} {among}"
+    target = f"{times}x" if is_whole else f"{times}x, over every workload"
     return name, Row(
-        ["", "", "", f"**{_figure(mean)}x**", target], mean >= 10 if is_whole else None
+        ["", "", "", f"**{_figure(mean)}x**", target], mean >= times if is_whole else None
     )
 
 
@@ -164,7 +164,8 @@ def _beside_numpy(rule: str, bench: Bench) -> Row:
         _ours("columns", "simulated", rule), _ours("columns", "by_hand", rule)
     )
     _require(columns.agree(ours, peer), f"the means are {ours['answer']} and {peer['answer']}")
-    return _faster(ours, peer, "NumPy by hand", 0.5)
+    row = _faster(ours, peer, "NumPy by hand", 0.5)
+    return Row(row.cells, row.is_met, peer["cpu"] / ours["cpu"])
 
 
 def _whole_fight(name: str, bench: Bench) -> Row:
@@ -318,6 +319,7 @@ class Section:
     rows: Callable[[], Rows]
     note: str
     columns: tuple[str, ...] = ("houserule", "beside", "its time", "speed", "target")
+    mean: tuple[str, int] = "where the peer takes over 10 ms", 10  # of which rows, and its target
 
 
 SECTIONS = [
@@ -333,7 +335,12 @@ SECTIONS = [
     ),
     Section("Dice strings", string_rows, "The time of one roll, with the default budgets on."),
     Section("Rules", rule_rows, "The time of one roll, on sheets that were validated once."),
-    Section("Simulation", simulation_rows, "Compiling the rule and starting workers are counted."),
+    Section(
+        "Simulation",
+        simulation_rows,
+        "Importing the engine, compiling the rule and starting workers are counted.",
+        mean=("beside NumPy", 2),
+    ),
     Section(
         "Best play",
         best_play_rows,

@@ -39,6 +39,10 @@ class DieByDie(Builder):
         return None
 
 
+class ForSimulation(DieByDie):
+    largest_unrolled = 1000
+
+
 def compile_for_play(
     query: Query, types: Sequence[Type | None], library: Library, limits: Limits
 ) -> Callable[..., Any] | None:

@@ -18,8 +18,9 @@ from ..ir.columns.lanes import Lanes
 from ..ir.columns.tabulating import share_picks
 from ..ir.graph import Block, Fixed
 from ..runtime.run import Run
+from .counting import Table
 from .dice import DICE_FORMS
-from .parts import Table, replace_parts
+from .parts import replace_parts
 from .randomness import Randomness
 
 _CELLS = 1 << 16

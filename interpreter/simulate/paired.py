@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import partial
 from random import Random
 from typing import Any
@@ -22,7 +23,7 @@ from ..ir.columns import Column, Evaluator, Numbers
 from ..ir.columns.distinct import distinct
 from ..ir.columns.kinds import Array, coded, width
 from ..ir.columns.lanes import Form, Lanes
-from ..ir.flatten import Case, DieByDie, flatten_question
+from ..ir.flatten import Case, ForSimulation, flatten_question
 from ..ir.graph import Block, Fixed
 from ..runtime.run import Fault, Run
 from .dice import DICE_FORMS
@@ -85,10 +86,17 @@ class Paired:
         self.evaluator: Evaluator | None = None
         with suppress(TooBig, RecursionError):
             if block is None:
-                block, self.rows = flatten_question(query, cases, DieByDie(Run(limits)))
+                block, self.rows = flatten_question(query, cases, ForSimulation(Run(limits)))
             price(block)
             self.evaluator = Evaluator(block, limits, _FORMS)
             self.evaluator.is_careful = True  # so that lanes keep their numbers
+
+    def only(self, places: Sequence[int]) -> Paired:
+        """The same, for some of its cases."""
+        fewer = copy(self)
+        fewer.cases = [self.cases[at] for at in places]
+        fewer.rows = [self.rows[at] for at in places] if self.evaluator else self.rows
+        return fewer
 
     def play(self, seed: str, trials: int, check: Callable[[], None]) -> list[list[Any]]:
         """For each case, the (given, value) of each trial."""

@@ -1,7 +1,8 @@
-"""Play a question's trials in one of three ways, which a few trials are first played to choose.
+"""Play a question's trials in one of four ways, which a few trials are first played to choose.
 
-Most are played as columns. A small simulation is compiled, which starts sooner. A rule that is too
-large to write out, or that comes near a limit, is left to play itself, whose charges are exact.
+Most are played as columns, or drawn from the odds of the whole rule if those are quick to count. A
+small simulation is compiled, which starts sooner. A rule that is too large to write out, or that
+comes near a limit, is left to play itself, whose charges are exact.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ from ..dsl.source.errors import Error, LimitError
 from ..dsl.source.limits import Limits
 from ..ir.builder import TooBig
 from ..ir.codegen import compile_block, site_of
-from ..ir.flatten import Case, DieByDie, flatten_question
+from ..ir.flatten import Case, ForSimulation, flatten_question
 from ..ir.graph import Block, everything_in
 from ..ir.shapes import length_of
 from ..runtime.meter import bytes_of_newest
@@ -30,14 +31,15 @@ from ..runtime.run import Fault, Run, Spent
 
 if TYPE_CHECKING:
     from .batches import Batches
-    from .parts import Table
+    from .counting import Table
+    from .whole import Whole
 
 # A class of `Player`.
 MakePlayer = Callable[..., Any]
 
 # Changing any of these changes the answer that a seed gives.
 FIRST_TRIALS = 16
-_CHUNK_ONE_BY_ONE = 1024
+_CHUNK_ONE_BY_ONE, _CHUNK_OF_WHOLE = 1024, 1 << 24
 _FEWEST_LANES, _MOST_LANES = 256, 1 << 17
 _MOST_ITEMS = 1 << 21  # in the longest list of all the lanes together
 _ITEMS_A_MEGABYTE = 1 << 14
@@ -54,13 +56,13 @@ class Method(NamedTuple):
     chunk: int = _CHUNK_ONE_BY_ONE
     is_walked: bool = False
     tables: dict[int, Table] | None = None  # if they are played as columns
+    whole: Whole | None = None
 
 
-class _FewDice(DieByDie):
+class _FewDice(ForSimulation):
     """A pool stays whole, for odds to count."""
 
     most_dice = 2
-    largest_unrolled = 1000
 
 
 class _Watched(Run):
@@ -113,11 +115,17 @@ class Sampler:
         if self.block and not is_walked and min(lanes, expected // 2) >= _FEWEST_LANES:
             work = expected * (self.block.cost + 4 + sum(spent) // trials)
             if work >= _WORK_WORTH_NUMPY:
-                from .parts import counted
-
-                tables = counted(self.block, self.limits, work, self.query.site)
-                self.method = Method(min(lanes, _MOST_LANES), tables=tables)
+                self.method = self._in_bulk(self.block, min(lanes, _MOST_LANES), work)
         return counts
+
+    def _in_bulk(self, block: Block, lanes: int, work: int) -> Method:
+        from .whole import as_whole
+
+        if whole := as_whole(block, self.limits, work, self.query.site):
+            return Method(_CHUNK_OF_WHOLE, whole=whole)
+        from .parts import counted
+
+        return Method(lanes, tables=counted(block, self.limits, work, self.query.site))
 
     def _longest_known(self) -> int:
         statements = everything_in(self.block.statements if self.block else ())
@@ -145,6 +153,8 @@ class Sampler:
 
     def count(self, seed: str, trials: int, check: Callable[[], None]) -> Counter[Any]:
         """How often each (given, value) comes up in one chunk."""
+        if self.method.whole:
+            return self._checked(self.method.whole.count(seed, trials))
         if self.method.tables is None:
             return self._one_by_one(Run(self.limits, Random(seed).random), trials, check)
         try:

@@ -15,8 +15,6 @@ from typing import TYPE_CHECKING, Any
 from ..dsl.check.program import Query
 from ..dsl.source.errors import Error, LimitError
 from ..dsl.source.limits import Limits
-from ..exact.endless.growth import is_unbounded
-from ..exact.plan.flattening import flatten_for_odds
 from ..ir.builder import TooBig
 from ..ir.flatten import Case
 from ..ir.graph import Block
@@ -162,6 +160,9 @@ def _has_outlier(estimate: Estimate) -> bool:
 
 
 def _is_unbounded(query: Query, case: Case, limits: Limits) -> bool:
+    from ..exact.endless.growth import is_unbounded
+    from ..exact.plan.flattening import flatten_for_odds
+
     meter = Meter(limits)
     with suppress(TooBig, RecursionError, LimitError):
         return is_unbounded(flatten_for_odds(query, [case], meter)[0], meter)

@@ -98,6 +98,8 @@ class Endless:
         return self._unknown() if type(other) is Endless else self * (1 / Fraction(other))
 
     def __floordiv__(self, other: Any) -> Any:
+        if type(other) is int and other > 0:  # without fractions, which are slow
+            return self._through(lambda end: end // other)
         return math.floor(self / other)
 
     def __floor__(self) -> Any:

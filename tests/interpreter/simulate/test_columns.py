@@ -12,17 +12,19 @@ from generated_rules import Writer
 from places import ROOT, TESTS
 
 import houserule
-from houserule.simulate import parts, sampler
+from houserule.simulate import parts, sampler, whole
 from houserule.simulate.randomness import Randomness
 
 TRIALS = 30_000
 
 
-@pytest.fixture(params=["arrays", "tables"])
+@pytest.fixture(params=["arrays", "tables", "whole"])
 def columns(request, monkeypatch):
-    """However small, a simulation is played as columns: with no part counted, or with all."""
+    """However small, a simulation is played in bulk: with nothing counted, its parts, or all."""
     monkeypatch.setattr(sampler, "_WORK_WORTH_NUMPY", 0)
     counted, work = parts.counted, 10**8 * (request.param == "tables")
+    if request.param != "whole":
+        monkeypatch.setattr(whole, "as_whole", lambda *_: None)
     monkeypatch.setattr(parts, "counted", lambda b, limits, _, site: counted(b, limits, work, site))
 
 
@@ -92,8 +94,12 @@ def test_a_slight_bias_is_caught(columns, monkeypatch, text):
         words[249::250] = 1 << 8 * octets - 6
         return words
 
+    def leaning(self, a, b):
+        return beta(self, a, b * 1.004)
+
     assert measured() < 4
-    fair = Randomness.words
+    fair, beta = Randomness.words, Random.betavariate
+    monkeypatch.setattr(Random, "betavariate", leaning)
     monkeypatch.setattr(Randomness, "words", biased)
     assert measured() > 4.5
 
