@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -36,18 +37,29 @@ DISK = Store()
 
 
 class AsItWas(Store):
-    """The disk, except that some files hold what they did when they were first read."""
+    """The disk, except that some files hold other bytes: those first read, or unsaved ones."""
 
     def __init__(self, files: Mapping[Path, bytes]) -> None:
-        self.files = files
+        self.files = {_absolute(path): data for path, data in files.items()}
 
     def is_file(self, path: Path) -> bool:
-        return path in self.files or path.is_file()
+        return _absolute(path) in self.files or path.is_file()
+
+    def is_folder(self, path: Path) -> bool:
+        return path.is_dir() or any(_absolute(path) in one.parents for one in self.files)
+
+    def listing(self, folder: Path) -> list[Path]:
+        held = (folder / one.name for one in self.files if one.parent == _absolute(folder))
+        return list(dict.fromkeys([*folder.glob("*"), *held]))
 
     def read(self, path: Path, name: str, allowance: Allowance, limit: str) -> Source:
-        if path in self.files:
-            return held_source(self.files[path], name, allowance, limit)
+        if (data := self.files.get(_absolute(path))) is not None:
+            return held_source(data, name, allowance, limit)
         return read_source(path, name, allowance, limit)
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))
 
 
 class Texts(Store):
