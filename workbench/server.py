@@ -60,7 +60,7 @@ def _guard(app: Flask, secret: str) -> None:
     def add_headers(response: Response) -> Response:
         response.headers.update(_HEADERS)
         if request.endpoint == "static" and response.status_code == 200:
-            response.mimetype = _TYPES[request.path.rpartition(".")[2]]
+            response.mimetype = _TYPES.get(request.path.rpartition(".")[2], "text/plain")
         return response
 
     @app.errorhandler(HTTPException)

@@ -56,9 +56,11 @@ def serve(ruleset: str | None, port: int | None, no_browser: bool) -> None:
     it prints.
     """
     with web_extra("`houserule serve`"):
+        from houserule.workbench.bundle import require_page
         from houserule.workbench.server import address_of, listen
         from houserule.workbench.workspace import Workspace
 
+    require_page()
     workspace, secret = Workspace(ruleset, Path()), secrets.token_hex(24)
     try:
         server = listen(workspace, _USUAL_PORT if port is None else port, secret)
