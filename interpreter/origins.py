@@ -77,6 +77,7 @@ class Origin(NamedTuple):
             for one in layers
             if one.path and one.source.data is not None and not one.folder.shown
         }
+        files |= store.files if isinstance(store, AsItWas) else {}
         characters = sorted({one.path for one in game.cast.members.values() if not one.game})
         defaults = asdict(DEFAULT_LIMITS)
         limits = {name: n for name, n in asdict(game.limits).items() if n != defaults[name]}

@@ -20,7 +20,7 @@ from .dsl.core.index import Index
 from .dsl.source.errors import Error, Problem
 from .dsl.source.files import bundled_rulesets
 from .dsl.source.limits import DEFAULT_LIMITS, Limits
-from .dsl.source.stores import DISK, Texts
+from .dsl.source.stores import DISK, AsItWas, Texts
 from .origins import Origin
 from .rolls import Roll, Roller
 from .runtime.foreign import native
@@ -72,15 +72,16 @@ def loads(
     sources: Sources | None = None,
     path: str | os.PathLike[str] | None = None,
     may_read: Callable[[Path], bool] | None = None,
+    unsaved: Mapping[Path, str] | None = None,
     cancel: Cancel | None = None,
 ) -> Ruleset:
     """Load a ruleset from text. It opens no file of yours, so it is safe for strangers'.
 
     It may extend bundled rulesets, and name any of the `sources`, which are texts by name.
     With `path` and no `sources`, the text stands in for that file, and may name files as that file
-    could: all of them, or those that `may_read` allows.
+    could: all of them, or those that `may_read` allows. Each `unsaved` text stands in for its file.
     """
-    return Ruleset(_origin(text, sources, path, may_read).loaded(limits, cancel))
+    return Ruleset(_origin(text, sources, path, may_read, unsaved).loaded(limits, cancel))
 
 
 def index(
@@ -90,10 +91,11 @@ def index(
     sources: Sources | None = None,
     path: str | os.PathLike[str] | None = None,
     may_read: Callable[[Path], bool] | None = None,
+    unsaved: Mapping[Path, str] | None = None,
     cancel: Cancel | None = None,
 ) -> Index:
     """The index of a ruleset that may have faulty formulas. It takes what `loads` does."""
-    origin = _origin(text, sources, path, may_read)
+    origin = _origin(text, sources, path, may_read, unsaved)
     return origin.checked(limits, cancel, whole=False).definitions.index
 
 
@@ -102,12 +104,16 @@ def _origin(
     sources: Sources | None,
     path: str | os.PathLike[str] | None,
     may_read: Callable[[Path], bool] | None,
+    unsaved: Mapping[Path, str] | None,
 ) -> Origin:
     if not isinstance(text, str):
         raise Error("`loads` takes text.", hint='Decode bytes first: `data.decode("utf-8")`.')
     name = None if path is None else os.fspath(path)
     if sources is None:
-        return Origin(name, text, DISK, may_read)
+        files = {one: held.encode("utf-8", "replace") for one, held in (unsaved or {}).items()}
+        return Origin(name, text, AsItWas(files) if files else DISK, may_read)
+    if unsaved:
+        raise Error("With `sources` no file is opened, so put the `unsaved` texts among them.")
     if may_read or (name and Path(name).anchor):
         raise Error("With `sources` no file is opened, so give no `may_read` or absolute `path`.")
     return Origin(name, text, Texts(sources))
