@@ -10,8 +10,9 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from math import isfinite
-from typing import Any, NoReturn
+from typing import Any
 
 from attrs import evolve, frozen
 
@@ -44,8 +45,13 @@ class _Waiting(Exception):
         self.moment = moment
 
 
-def _wait(moment: Moment) -> NoReturn:
-    raise _Waiting(moment)
+def _wait(picks: list[Pick], moment: Moment) -> Pick:
+    """Nobody is asked where there is only one option: that is added to the picks."""
+    options = moment.value(moment.point.options)
+    if any(option != options[0] for option in options):
+        raise _Waiting(moment)
+    picks.append(0)
+    return 0
 
 
 @frozen
@@ -111,8 +117,10 @@ class Playthrough:
         self.choice: Choice | None = None
         self.wanted: WantedDice | None = None
         self.roll: Roll | None = None
+        player, picks = game.player(past.rule)[0].after(past.picks), list(past.picks)
+        past = evolve(past, picks=picks)
         try:
-            self.roll = asked(game.player(past.rule)[0].after(past.picks), past.args, run, _wait)
+            self.roll = asked(player, past.args, run, partial(_wait, picks))
         except _Waiting as waiting:
             try:
                 self.choice = Choice(game, past.rule, past.args, waiting.moment)

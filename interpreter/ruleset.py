@@ -297,7 +297,7 @@ class Ruleset:
         rng: Rng | None = None,
         cancel: Cancel | None = None,
     ) -> Playthrough:
-        """Play a rule as far as its first choice.
+        """Play a rule as far as its first choice between several options.
 
         The dice come from `dice`, and then from `seed` or `rng`. With `dice` alone, even `[]`, the
         play also stops whenever they run out, and its `wanted` says what to roll.

@@ -104,7 +104,8 @@ def test_a_choice_tells_what_is_asked_and_of_whom():
 
 
 def test_a_prompt_is_worked_out_only_when_somebody_is_asked():
-    game = houserule.loads("rules: {go: {steps: {n: {choose: [1], prompt: '{1 // 0}', habit: 1}}}}")
+    choice = "{choose: [1, 2], prompt: '{1 // 0}', habit: 1}"
+    game = houserule.loads(f"rules:\n  go:\n    steps:\n      n: {choice}")
     assert game.roll("go").value == game.roll("go", choices=[1]).value == game.odds("go").mean == 1
     for ask in lambda: game.begin("go"), lambda: game.roll("go", chooser=last):
         with pytest.raises(houserule.Error, match="divides by zero"):
@@ -120,9 +121,10 @@ def test_twins_have_labels_that_replay_through_json():
 
 
 def test_a_waiting_choice_narrates_the_play_so_far():
-    play = houserule.load("delve").begin("fight", seed=1).choose("No Spell")
+    play = houserule.load("delve").begin("fight", seed=1)
     told = play.choose("tunnel hound 2").choice.narrate()
-    assert told.endswith("Pim misses Tunnel Hound 2 with Hunting Bow. Rolled d20 1.")
+    assert "Pim misses Tunnel Hound 2 with Hunting Bow. Rolled d20 1." in told
+    assert told.endswith("Tunnel Hound 2 chooses spell: No Spell")
 
 
 def test_equal_sheets_are_still_two_targets():
@@ -271,3 +273,31 @@ def test_simulation_follows_best_play(trials):
 def test_a_report_says_which_way_a_seat_plays():
     assert "by first for most score" in DUEL.odds("match", best_for="first").play
     assert "by second against most score" in DUEL.odds("match", best_for="second").play
+
+
+ONLY_OPTIONS = houserule.loads("""
+rules:
+  trip:
+    steps:
+      first: {choose: [3, 3]}
+      seen: 1d6
+      second: {choose: 1..seen}
+      third: {choose: "[second]"}
+      total: first + third + 1d4
+""")
+
+
+@pytest.mark.parametrize(("seen", "answers"), [(1, []), (4, [2])])
+def test_a_play_takes_an_only_option_by_itself_and_a_script_lists_it(seen, answers):
+    def stored(play):
+        return ONLY_OPTIONS.resume(json.loads(json.dumps(play.as_data())))
+
+    play = stored(ONLY_OPTIONS.begin("trip", dice=[]))
+    assert "first" in play.wanted.explain()
+    play = stored(play.rolled([seen]))
+    for answer in answers:
+        assert play.choice.name == "second"
+        play = stored(play.choose(answer))
+    roll = stored(play.rolled([1])).roll
+    assert roll.choices == [3, *(answers or [1]) * 2]
+    assert ONLY_OPTIONS.roll("trip", dice=roll.dice, choices=roll.choices).value == roll.value
