@@ -97,6 +97,7 @@ class RuleInfo:
     result_type: str
     updates: tuple[str, ...]
     rolls: bool
+    chooses: bool
     sections: Mapping[str, tuple[Definition, ...]]
     examples: tuple[Example, ...]
     place: Place
@@ -216,6 +217,7 @@ def rule_info(rule: Rule, index: Index) -> RuleInfo:
         result_type=spelled(rule.outcome),
         updates=rule.updated,
         rolls=rule.rolls,
+        chooses=bool(rule.choices),
         sections={name: found for name, found in sections.items() if found},
         examples=tuple(_examples(part)),
         place=part.key.place,

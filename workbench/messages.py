@@ -7,7 +7,7 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any, TypeVar
 
-from attrs import define
+from attrs import define, evolve
 
 from houserule import Cancel, Error
 
@@ -43,6 +43,9 @@ class Request:
         if not all(isinstance(text, str) for text in texts.values()):
             raise Malformed(f"Each of `{name}` must be text.")
         return texts
+
+    def within(self, name: str) -> Request:
+        return evolve(self, body=self.get(name, dict, {}))
 
     @cached_property
     def game(self) -> OpenGame:

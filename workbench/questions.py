@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import product
-from time import thread_time
 from typing import Any
 
 from attrs import field, frozen
 
-from houserule import Cancel, Distribution, Grid, LimitError, Ruleset
+from houserule import Cancel, Cancelled, Distribution, Error, Grid, LimitError, Ruleset
 from houserule.report.figures import in_floats_if_need_be
 
-_SECONDS_TO_SIMULATE = 1.5
-_FEWEST_TRIALS, _MOST_TRIALS = 100, 100_000
+Answer = Distribution | Grid
+_USUAL_TRIALS = 10_000
+_MOST_TRIALS_FOR_A_CONDITION = 300_000
 
 
 @frozen
@@ -24,44 +24,64 @@ class Question:
     of: str | None = None
     given: str | None = None
     varied: Mapping[str, Sequence[Any]] = field(factory=dict)
+    best: bool | str = False
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"of": self.of, "given": self.given, "best": self.best}
+
+    def inputs_for(self, ruleset: Ruleset) -> dict[str, Any]:
+        """A variant may have added inputs that its base does not know."""
+        known = ruleset.rules[self.rule].inputs if self.rule in ruleset.rules else ()
+        return {name: value for name, value in self.inputs.items() if name in known}
 
 
-def _known_inputs(ruleset: Ruleset, question: Question) -> dict[str, Any]:
-    """A variant may have added inputs that its base does not know."""
-    known = ruleset.rules[question.rule].inputs if question.rule in ruleset.rules else ()
-    return {name: value for name, value in question.inputs.items() if name in known}
+def answer(ruleset: Ruleset, question: Question, cancel: Cancel | None = None) -> Answer:
+    found = counted(ruleset, question, cancel)
+    return simulated(ruleset, question, _USUAL_TRIALS, cancel) if found is None else found
 
 
-def answer(
-    ruleset: Ruleset, question: Question, cancel: Cancel | None = None
-) -> Distribution | Grid:
-    rule, varied, inputs = question.rule, question.varied, _known_inputs(ruleset, question)
-    asked: dict[str, Any] = {"of": question.of, "given": question.given, "cancel": cancel}
+def counted(ruleset: Ruleset, question: Question, cancel: Cancel | None) -> Answer | None:
+    """None if it is too large to count."""
+    subject = question.rule, question.inputs_for(ruleset)
+    ask: partial[Answer] = partial(ruleset.odds, *subject)
+    if question.varied:
+        ask = partial(ruleset.vary, *subject, question.varied)
     try:
-        if varied:
-            return in_floats_if_need_be(partial(ruleset.vary, rule, inputs, varied, **asked))
-        return in_floats_if_need_be(partial(ruleset.odds, rule, inputs, **asked))
-    except LimitError as error:
-        if error.limit == "cells":
+        return in_floats_if_need_be(partial(ask, **question.options, cancel=cancel))
+    except LimitError:
+        return None
+
+
+def simulated(ruleset: Ruleset, question: Question, trials: int, cancel: Cancel | None) -> Answer:
+    """A condition that never came up is given more trials."""
+    while True:
+        try:
+            return _simulated(ruleset, question, trials, cancel)
+        except (Cancelled, LimitError):
             raise
+        except Error:
+            if not question.given or trials >= _MOST_TRIALS_FOR_A_CONDITION:
+                raise
+            trials *= 10
+
+
+def _simulated(ruleset: Ruleset, question: Question, trials: int, cancel: Cancel | None) -> Answer:
+    rule, varied, inputs = question.rule, question.varied, question.inputs_for(ruleset)
+
+    def estimate(cell: tuple[Any, ...]) -> Any:
+        try:
+            game, own = ruleset.settled(rule, inputs, dict(zip(varied, cell, strict=True)))
+            # A fixed seed keeps the chart still until the rule itself changes.
+            return game.simulate(
+                rule, own, **question.options, trials=trials, seed=1, cancel=cancel
+            )
+        except Error as error:
+            if isinstance(error, Cancelled) or not varied:
+                raise
+            return error
+
     cells = list(product(*varied.values()))
-    cases = [ruleset.settled(rule, inputs, dict(zip(varied, cell, strict=True))) for cell in cells]
-    # A fixed seed keeps the chart still until the rule itself changes.
-    estimates = _in_time(
-        lambda trials: [
-            one.simulate(rule, own, trials=trials, seed=1, **asked) for one, own in cases
-        ]
-    )
+    estimates = list(map(estimate, cells))
     axes = {name: tuple(values) for name, values in varied.items()}
     return Grid(axes, cells, estimates) if varied else estimates[0]
-
-
-def _in_time(simulate: Callable[[int], list[Any]]) -> list[Any]:
-    """Play ten times as often, for as long as that would not keep the reader waiting."""
-    trials = _FEWEST_TRIALS
-    while True:
-        started = thread_time()
-        estimates = simulate(trials)
-        if trials >= _MOST_TRIALS or (thread_time() - started) * 5 > _SECONDS_TO_SIMULATE:
-            return estimates
-        trials *= 10

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from heapq import nlargest
+from itertools import pairwise
 from math import ceil
 from typing import Any
 
@@ -18,6 +19,7 @@ from ..runtime.results import Distribution, Estimate
 from .drawing import (
     LETTER,
     TEXT,
+    TIP,
     USUAL_LOOK,
     Spec,
     framed,
@@ -27,16 +29,26 @@ from .drawing import (
     one_line,
     rendered,
     series_colour,
+    tip,
 )
 from .drawing import Look as Look
 from .drawing import svg_address as svg_address
-from .figures import any_estimate, caveats, chance_text, decimal, has_mean, has_short_fraction
+from .figures import (
+    any_estimate,
+    caveats,
+    chance_text,
+    chance_with_margin,
+    decimal,
+    has_mean,
+    has_short_fraction,
+)
 from .grid_charts import grid_chart
 from .tables import USUAL_VIEW, View, band_width, chances_at, true_first
 from .words import shown
 
 SIGNATURE = "houserule --plot"
 Series = Mapping[str, Distribution]
+_YES_OR_NO = {True: "yes", False: "no"}
 _MOST_ROWS = 20
 _MOST_COLUMNS = 40
 _MOST_BINS = 300
@@ -79,7 +91,8 @@ def _keys(series: Series, look: Look) -> list[str]:
 
 def _bars(
     series: Sequence[Sequence[Chance]],
-    places: Sequence[int],
+    places: Mapping[int, str],
+    keys: list[str],
     decimals: int,
     fractions: bool = False,
 ) -> list[Spec]:
@@ -90,10 +103,11 @@ def _bars(
             "place": place,
             "chance": float(share),
             "label": chance_text(share, fractions and has_short_fraction(share), decimals),
+            "tip": tip(key, places[place], chance_with_margin(share, has_short_fraction(share))),
             "high": share.interval[1] if share.is_sampled else float(share),
             **({"low": share.interval[0]} if share.is_sampled else {}),
         }
-        for index, chances in enumerate(series)
+        for index, (key, chances) in enumerate(zip(keys or [""], series, strict=True))
         for share, place in zip(chances, places, strict=True)
     ]
 
@@ -109,7 +123,7 @@ def _bar_layers(
     }
     colour = series_colour(look, keys)
     layers: list[Spec] = [
-        {"mark": "bar", "encoding": {along: chance | {"stack": None}, "color": colour}},
+        {"mark": "bar", "encoding": {along: chance | {"stack": None}, "color": colour} | TIP},
         whiskers,
     ]
     if label:
@@ -142,8 +156,10 @@ def _rows(
     outcomes = [outcomes[at] for at in sorted(kept)]
     if labels := next(iter(series.values())).labels:
         notes.insert(0, f"Each row is: {', '.join(labels)}.")
-    names = [one_line(shown(one), int(look.across * 0.42 / LETTER)) for one in outcomes]
-    bars, keys = _bars(chances, range(len(names)), 2, view.fractions), _keys(series, look)
+    said = [_YES_OR_NO[one] if isinstance(one, bool) else shown(one) for one in outcomes]
+    names = [one_line(one, int(look.across * 0.42 / LETTER)) for one in said]
+    keys = _keys(series, look)
+    bars = _bars(chances, dict(enumerate(said)), keys, 2, view.fractions)
     reach = 1 if len(names) <= 2 else max(bar["high"] for bar in bars)
     chance = measured("chance", {"domain": [0, reach], "nice": False}) | {"axis": None}
     # A few bars keep a sensible thickness, and many make the chart taller.
@@ -162,6 +178,15 @@ def _rows(
 
 def _visible(odds: Distribution) -> tuple[Any, Any]:
     return odds.percentile(_UNSEEN * 100), odds.percentile(100 - _UNSEEN * 100)
+
+
+def _span(outcomes: list[Any]) -> str:
+    return " to ".join(dict.fromkeys(map(shown, (outcomes[0], outcomes[-1]))))
+
+
+def _each(keys: list[str], shares: Sequence[Chance]) -> str:
+    pairs = zip(keys or [""], shares, strict=True)
+    return ", ".join(f"{key} {share.percent()}".strip() for key, share in pairs)
 
 
 def _histogram(
@@ -200,7 +225,7 @@ def _histogram(
         listed = sorted({*outcomes, *every}) if view.cumulative else outcomes
         kept = [at for at, one in enumerate(listed) if low <= one <= high]
         chances = [chances_at(odds, listed, kept, view.cumulative) for odds in series.values()]
-        bars = _bars(chances, [int(listed[at]) for at in kept], 1)
+        bars = _bars(chances, {int(listed[at]): shown(listed[at]) for at in kept}, keys, 1)
         label = {"baseline": "bottom", "dy": -3, "fontSize": TEXT - 2}
         has_room = room / len(every) / len(series) >= 40
         stride = ceil(len(every) * (digits + 1) * LETTER / room)
@@ -225,24 +250,36 @@ def _histogram(
         binned: list[list[Any]] = [[] for _ in range(count + 2)]
         for one in outcomes:
             binned[0 if one < low else -1 if one > high else one // width - first + 1].append(one)
-        steps = []
-        for index, odds in enumerate(series.values()):
-            heights = list(map(float, odds.chances(binned, view.cumulative)))[1:-1]
-            pairs = zip(edges, [*heights, 0], strict=True)
-            steps += [{"series": index, "from": edge, "chance": height} for edge, height in pairs]
+        columns = [list(odds.chances(binned, view.cumulative))[1:-1] for odds in series.values()]
+        steps = [
+            {"series": index, "from": edge, "chance": float(height)}
+            for index, heights in enumerate(columns)
+            for edge, height in zip(edges, [*heights, 0], strict=True)
+        ]
+        strips = [
+            {"from": start, "to": end, "tip": tip(_span(held), _each(keys, shares))}
+            for (start, end), held, *shares in zip(
+                pairwise(edges), binned[1:-1], *columns, strict=True
+            )
+            if held
+        ]
         ticks = max(2, min(10, int(room / ((digits + 3) * LETTER))))
         scale = {"domain": [edges[0], edges[-1]], "nice": False, "zero": False}
         area = {"type": "area", "interpolate": "step-after", "opacity": 0.45 / len(series)}
+        x = measured("from", scale, tickCount=ticks, tickMinStep=int(is_whole), format=",.15~r")
+        drawn = {"y": chance | {"stack": None}, "color": series_colour(look, keys)}
         body = {
             "data": {"values": steps},
-            "encoding": {
-                "x": measured(
-                    "from", scale, tickCount=ticks, tickMinStep=int(is_whole), format=",.15~r"
-                ),
-                "y": chance | {"stack": None},
-                "color": series_colour(look, keys),
-            },
-            "layer": [{"mark": area}, {"mark": {"type": "line", "interpolate": "step-after"}}],
+            "encoding": {"x": x},
+            "layer": [
+                {"mark": area, "encoding": drawn},
+                {"mark": {"type": "line", "interpolate": "step-after"}, "encoding": drawn},
+                {
+                    "data": {"values": strips},
+                    "mark": {"type": "rect", "opacity": 0},
+                    "encoding": {"x2": {"field": "to"}} | TIP,
+                },
+            ],
         }
     return framed(look, title, notes, body | {"height": look.plot_height}, keys=keys)
 

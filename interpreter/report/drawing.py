@@ -120,6 +120,14 @@ def measured(field: str, scale: Spec | None = None, **axis: Any) -> Spec:
     return {"field": field, "type": "quantitative", "scale": scale or {}, "axis": axis}
 
 
+TIP: Spec = {"tooltip": {"field": "tip"}}
+
+
+def tip(*parts: str) -> str:
+    """What a pointer at a mark is told, for a record's field `tip`."""
+    return ": ".join(one_line(part, 80) for part in parts if part)
+
+
 def series_colour(look: Look, keys: Sequence[str]) -> Spec:
     """With `keys`, which the description must list under that name, there is a legend."""
     columns = max(1, int(look.across / LETTER) // (max(map(len, keys), default=0) + 8))

@@ -12,6 +12,7 @@ from ..runtime.results import Distribution, Estimate
 from .drawing import (
     LETTER,
     TEXT,
+    TIP,
     USUAL_LOOK,
     Look,
     Spec,
@@ -21,6 +22,7 @@ from .drawing import (
     named,
     one_line,
     series_colour,
+    tip,
 )
 from .figures import any_estimate, caveats
 from .tables import USUAL_VIEW, Measure, View, chief_measures
@@ -67,7 +69,7 @@ def grid_chart(
             key = ": ".join([name] * (len(series) > 1) + [one.label] * (len(measures) > 1))
             lines.append((key, {cell: next(points) for cell in grid}))
     what = measures[0].label
-    if measures[0].is_chance:
+    if measures[0].is_chance and what != "chance":
         what = f"chance of {what}" if len(measures) == 1 else "chance"
     notes = caveats(cells) + notes
     if any(grid.refused for grid in series.values()):
@@ -114,10 +116,11 @@ def _lines(
         {"series": index, "place": value if to_scale else at, "value": line[value].value}
         | {
             "label": line[value].text,
+            "tip": tip(key, f"{name} {shown(value)}", line[value].text),
             "low": line[value].interval[0],
             "high": line[value].interval[1],
         }
-        for index, (_, line) in enumerate(lines)
+        for index, (key, line) in enumerate(lines)
         for at, value in enumerate(values)
         if value in line
     ]
@@ -125,7 +128,8 @@ def _lines(
     y = measured("value", {"zero": is_chance}, format="~%" if is_chance else "~g", **axis)
     colour = {"color": series_colour(look, keys)}
     layers: list[Spec] = [
-        {"mark": {"type": "line", "point": len(values) <= 40}, "encoding": colour}
+        {"mark": {"type": "line", "point": len(values) <= 40}, "encoding": colour},
+        {"mark": {"type": "circle", "size": 600, "opacity": 0}, "encoding": TIP},
     ]
     if is_estimate:
         band = colour | {"y": y | {"field": "low"}, "y2": {"field": "high"}}
@@ -174,11 +178,11 @@ def _heat_maps(
     layers = [
         {
             "mark": {"type": "rect", "stroke": look.paper if has_room else None},
-            "encoding": {"fill": shade},
+            "encoding": {"fill": shade} | TIP,
         },
         {
             "mark": {"type": "text", "fontSize": size},
-            "encoding": {"text": {"field": "label"}, "color": ink},
+            "encoding": {"text": {"field": "label"}, "color": ink} | TIP,
         },
     ]
     x = named(
@@ -194,6 +198,7 @@ def _heat_maps(
             "data": {
                 "values": [
                     {"x": i, "y": j, "value": line[a, b].value, "label": line[a, b].text}
+                    | {"tip": tip(f"{across} {shown(a)}, {up} {shown(b)}", line[a, b].text)}
                     for i, a in enumerate(columns)
                     for j, b in enumerate(rows)
                     if (a, b) in line

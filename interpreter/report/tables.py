@@ -234,7 +234,9 @@ def chief_measures(
     def text(chance: Chance) -> str:
         return chance_text(chance, view.fractions and has_short_fraction(chance), places)
 
-    return list(_chance_measures(cells, outcomes, kept, view, shown, text)), notes
+    found = list(_chance_measures(cells, outcomes, kept, view, shown, text))
+    is_one_chance = is_truth and not view.cumulative
+    return [found[0]._replace(label="chance")] if is_one_chance else found, notes
 
 
 def _estimated(odds: Distribution) -> str:

@@ -10,7 +10,7 @@ const PAUSE = 25; // milliseconds without a change before asking
  * `reply` is the last answer that worked, and `problems` are those of the latest.
  * A reply with `next` is a first draft: that is sent back with the question, for a better one.
  */
-export function useAnswer(route, body, { pause = PAUSE } = {}) {
+export function useAnswer(route, body, { pause = PAUSE, onReply } = {}) {
   const question = body && JSON.stringify(body);
   const [answer, setAnswer] = useState({ question: null, reply: null, problems: [] });
   useEffect(() => {
@@ -22,6 +22,7 @@ export function useAnswer(route, body, { pause = PAUSE } = {}) {
         reply = await ask(route, { ...body, next: reply?.next }, controller.signal);
         if (!reply) return;
         const { problems } = reply;
+        if (!problems) onReply?.(reply);
         setAnswer((old) => ({ question, reply: problems ? old.reply : reply, problems: problems ?? [] }));
       } while (reply.next);
     }, pause);
