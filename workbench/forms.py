@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-from houserule import Error, Example, Input, RuleInfo, Ruleset
+from houserule import Error, Example, Input, RuleInfo, Ruleset, parse_value
 from houserule.report.book import about_in_words
-from houserule.report.words import type_in_words
+from houserule.report.words import plain_name
 
-_OBVIOUS = ("int", "bool", "text")
+from .inputs import as_text, as_tree, characters_by_sheet
+from .workspace import Workspace
+
+Shape = dict[str, Any]
+_BOUNDS = re.compile(r"(-?\d+)\.\.(-?\d+)?")
+_MAP = re.compile(r"map of (?:(\S+) to )?(.+)")
 _PLAIN = re.compile(r"[\w+-][\w +./-]*(?<! )")
 
 
@@ -29,7 +33,7 @@ def typed(value: Any, *, nested: bool = False) -> str:
 
 
 def typed_inputs(inputs: Mapping[str, Any]) -> dict[str, str]:
-    return {str(name): typed(value) for name, value in inputs.items()}
+    return {str(name): as_text(value) for name, value in inputs.items()}
 
 
 def typical_example(rule: RuleInfo) -> Example | None:
@@ -56,96 +60,105 @@ def span(input: Input | None, value: str) -> range:
     return range(low, (low + 7 if most is None else min(low + 7, most)) + 1)
 
 
-def _values_to_try(input: Input | None, value: str) -> str:
-    if input and input.kind in ("word", "bool"):
-        return ", ".join(input.choices or ("false", "true"))
-    numbers = span(input, value)
-    return f"{numbers.start}..{numbers.stop - 1}"
+class Forms:
+    """A shape tells the page which control a value takes. It has a `kind`, and what that needs."""
 
+    def __init__(self, workspace: Workspace, ruleset: Ruleset) -> None:
+        self.ruleset, self.constants = ruleset, ruleset.constants
+        self.scales = {name: list(words) for name, words in ruleset.scales.items()}
+        self.own_file = ruleset.files[-1].name
+        self.characters = characters_by_sheet(workspace, ruleset)
 
-def _guess(input: Input, ruleset: Ruleset, characters: Mapping[str, list[str]], depth: int) -> str:
-    """Something to start from, for an input that no example gives."""
-    if input.kind == "sheet" and input.sheet and depth:
-        fields = [one for one in ruleset.sheets[input.sheet].fields.values() if one.required]
-        pairs = (f"{one.name}: {_guess(one, ruleset, {}, depth - 1) or '?'}" for one in fields)
-        return next(iter(characters.get(input.sheet, ())), f"{{{', '.join(pairs)}}}")
-    if input.kind in ("int", "number"):
-        value = 3 if input.high is None else min(3, input.high)
-        return str(value if input.low is None else max(value, input.low))
-    if input.kind == "word":
-        return input.choices[0]
-    return {"bool": "false", "list": "[]", "pool": "[]", "map": "{}"}.get(input.kind, "")
-
-
-def _characters(ruleset: Ruleset, files: Mapping[str, Path]) -> dict[str, list[str]]:
-    """For each kind of sheet, the characters that fit it."""
-    found: dict[str, list[str]] = {}
-    sheets: dict[Path, str] = {}  # one row tells the kind of all in its spreadsheet
-    own = ruleset.characters
-    others = {name: path for name, path in files.items() if path not in own.values()}
-    for name, path in (others | own).items():
-        with suppress(Error):
-            if path not in sheets:
-                sheets[path] = ruleset.character(name if name in own else path).sheet
-            found.setdefault(sheets[path], []).append(name)
-    return found
-
-
-def _variables(
-    ruleset: Ruleset, rule: RuleInfo, values: Mapping[str, str]
-) -> Iterator[dict[str, str]]:
-    def variable(name: str, group: str, input: Input | None, value: str) -> dict[str, str]:
-        return {"name": name, "group": group, "values": _values_to_try(input, value)}
-
-    for name, input in rule.inputs.items():
-        if input.kind in ("int", "number", "word", "bool"):
-            yield variable(name, "Inputs", input, values.get(name) or input.default or "")
-    for name, input in rule.inputs.items():
-        if input.kind == "sheet" and input.sheet:
-            for field in ruleset.sheets[input.sheet].fields.values():
-                if field.kind in ("int", "number", "word", "bool"):
-                    yield variable(f"{name}.{field.name}", f"Fields of {name}", field, "5")
-    for name, value in ruleset.constants.items():
-        if type(value) is int and name not in rule.inputs:
-            yield variable(name, "Constants", None, str(value))
-
-
-def _form(ruleset: Ruleset, rule: RuleInfo, characters: Mapping[str, list[str]]) -> dict[str, Any]:
-    example = typical_example(rule)
-    values = typed_inputs(example.given) if example else {}
-    for name, input in rule.inputs.items():
-        if input.required and name not in values:
-            values[name] = _guess(input, ruleset, characters, 5)
-    inputs = [
-        {
-            "name": name,
-            "type": type_in_words(input.type) if input.type not in _OBVIOUS else "",
-            "kind": input.kind,
-            "default": input.default,
-            "choices": characters.get(input.sheet, []) if input.sheet else input.choices,
-            "low": input.low,
-            "high": input.high,
-            "suggested": values.get(name, ""),
+    def outline(self) -> dict[str, Any]:
+        sheets = self.ruleset.sheets.items()
+        return {
+            "title": self.ruleset.title,
+            "rules": [self._rule(rule) for rule in self.ruleset.rules.values()],
+            "sheets": {name: self.slots(sheet.fields) for name, sheet in sheets},
+            "characters": self.characters,
         }
-        for name, input in rule.inputs.items()
-    ]
-    own = [one.place for parts in rule.sections.values() for one in parts]
-    lines = [place.line for place in (rule.place, *own) if place.file == ruleset.files[-1].name]
-    return {
-        "name": rule.name,
-        "about": about_in_words(ruleset.index, rule.name),
-        "rolls": rule.rolls,
-        "line": min(lines, default=None),
-        "result": rule.result,
-        "steps": [*rule.steps, *(["round"] if "until" in rule.sections else [])],
-        "inputs": inputs,
-        "variables": list(_variables(ruleset, rule, values)),
-    }
 
+    def slots(self, slots: Mapping[str, Input]) -> list[Shape]:
+        """`default` is a formula, and `usual` its value if that is plain from the formula."""
+        found = []
+        for name, one in slots.items():
+            shape = self.shape(one.type)
+            usual = None if one.default in (None, *slots) else self._usual(one.default or "", shape)
+            found.append(shape | {"name": name, "default": one.default, "usual": usual})
+        return found
 
-def outline(ruleset: Ruleset, character_files: Mapping[str, Path]) -> dict[str, Any]:
-    characters = _characters(ruleset, character_files)
-    return {
-        "title": ruleset.title,
-        "rules": [_form(ruleset, rule, characters) for rule in ruleset.rules.values()],
-    }
+    def shape(self, type: str) -> Shape:
+        if type.startswith("list of "):
+            return {"kind": "list", "item": self.shape(type.removeprefix("list of "))}
+        if map := _MAP.fullmatch(type):
+            return {"kind": "map", "key": self.shape(map[1] or "text"), "item": self.shape(map[2])}
+        if bounds := _BOUNDS.fullmatch(type):
+            return {"kind": "int", "low": int(bounds[1]), "high": bounds[2] and int(bounds[2])}
+        if type in self.scales:
+            return {"kind": "word", "words": self.scales[type]}
+        return {"kind": "sheet", "sheet": type} if type in self.ruleset.sheets else {"kind": type}
+
+    def _usual(self, formula: str, shape: Shape) -> Any:
+        if formula in self.constants:
+            return as_tree(self.constants[formula])
+        if shape["kind"] == "text":
+            return formula[1:-1] if re.fullmatch(r'"[^"{\\]*"', formula) else None
+        value: Any = formula
+        if formula.startswith(("[", "{")):
+            with suppress(Error):
+                value = as_tree(parse_value(formula, self.ruleset.limits))
+        return value if self._is_literal(value, shape) else None
+
+    def _is_literal(self, value: Any, shape: Shape) -> bool:
+        match shape["kind"], value:
+            case "list", list():
+                return all(self._is_literal(item, shape["item"]) for item in value)
+            case "map", dict():
+                return not value
+            case "sheet", str():
+                return value in self.characters.get(shape["sheet"], ())
+            case "word" | "bool", str():
+                return value in shape.get("words", ("true", "false"))
+            case "int" | "number" | "dice", str():
+                return bool(re.fullmatch(r"-?\d+(\.\d+)?", value))
+        return False
+
+    def _guess(self, shape: Shape, depth: int = 5) -> Any:
+        """Something to start from, for an input that no example gives."""
+        match shape["kind"]:
+            case "sheet" if self.characters.get(shape["sheet"]):
+                return self.characters[shape["sheet"]][0]
+            case "sheet" if depth:
+                fields = self.slots(self.ruleset.sheets[shape["sheet"]].fields)
+                required = (one for one in fields if one["default"] is None)
+                return {one["name"]: self._guess(one, depth - 1) for one in required}
+            case "int" | "number":
+                low, high = shape.get("low"), shape.get("high")
+                value = 3 if high is None else min(3, high)
+                return value if low is None else max(value, low)
+            case "word":
+                return shape["words"][0]
+        plain = {"bool": False, "list": [], "pool": [], "map": {}, "dice": "1d6"}
+        return plain.get(shape["kind"], "")
+
+    def _rule(self, rule: RuleInfo) -> dict[str, Any]:
+        example = typical_example(rule)
+        given = {plain_name(name): one for name, one in (example.given if example else {}).items()}
+        inputs = self.slots(rule.inputs)
+        for one in inputs:
+            guess = self._guess(one) if one["default"] is None else ""
+            one["suggested"] = as_text(given.get(plain_name(one["name"]), guess))
+        places = [rule.place, *(one.place for parts in rule.sections.values() for one in parts)]
+        own = self.own_file
+        return {
+            "name": rule.name,
+            "about": about_in_words(self.ruleset.index, rule.name),
+            "rolls": rule.rolls,
+            "chooses": rule.chooses,
+            "line": min((place.line for place in places if place.file == own), default=None),
+            "result": rule.result,
+            "steps": [*rule.steps, *(["round"] if "until" in rule.sections else [])],
+            "goal": next((one.text for one in rule.sections.get("goal", ())), None),
+            "updates": list(rule.updates),
+            "inputs": inputs,
+        }

@@ -1,34 +1,104 @@
-"""Turn what a form holds into a rule's inputs."""
+"""Turn what a form holds into a rule's inputs, and values into what a form holds.
+
+An input is one text. A list, a map or a sheet is a tree whose leaves are texts, written as JSON,
+which is YAML too. So no number is rounded on its way, and any YAML that was typed reads alike.
+"""
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from houserule import Ruleset
+from houserule import Character, Error, Input, Ruleset, parse_value
+from houserule.report.words import plain_name, written
 
 from .workspace import Workspace
+
+_FILES = (".yaml", ".yml")
+
+
+def as_tree(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {written(key): as_tree(item) for key, item in value.items()}
+    return list(map(as_tree, value)) if isinstance(value, list | tuple) else written(value)
+
+
+def as_text(value: Any) -> str:
+    tree = as_tree(value)
+    return tree if isinstance(tree, str) else json.dumps(tree, ensure_ascii=False)
+
+
+def characters_by_sheet(workspace: Workspace, ruleset: Ruleset) -> dict[str, list[str]]:
+    """The game's characters, after the files in the folder that fit one of its sheets."""
+    fields = {plain_name(name) for sheet in ruleset.sheets.values() for name in sheet.fields}
+    own = ruleset.characters
+    found: dict[str, list[str]] = {}
+    for name, path in workspace.character_files(fields - {"name"} or fields).items():
+        if path not in own.values():
+            with suppress(Error):
+                found.setdefault(ruleset.character(path).sheet, []).append(name)
+    sheets: dict[Path, str] = {}  # one row tells the kind of all in its spreadsheet
+    for name, path in own.items():
+        with suppress(Error):
+            sheets[path] = sheets.get(path) or ruleset.character(name).sheet
+            found.setdefault(sheets[path], []).append(name)
+    return found
+
+
+def character_named(
+    workspace: Workspace, ruleset: Ruleset, name: str, sheet: str | None
+) -> Character:
+    is_file = name.lower().endswith(_FILES)
+    return ruleset.character(workspace.character_file(name) if is_file else str(name), sheet)
+
+
+def unfolded(ruleset: Ruleset, input: Input, text: str) -> Any:
+    """A list, map or sheet as a tree. It may be typed with or without brackets, or on lines."""
+    if input.kind not in ("list", "pool", "map", "sheet"):
+        return text
+    if text not in ruleset.characters and text in ruleset.constants:
+        return ruleset.constants[text]
+    if input.kind == "sheet" and ":" not in text and not text.startswith("{"):
+        return text
+    brackets = "{}" if input.kind in ("map", "sheet") else "[]"
+    if text.startswith(brackets[0]):
+        return parse_value(text, ruleset.limits)
+    lines = [line.rstrip(", ") for line in text.splitlines() if line.strip()]
+    if len(lines) > 1 or text.startswith("- "):
+        with suppress(Error):
+            block = parse_value("\n".join(lines), ruleset.limits)
+            if isinstance(block, Mapping if brackets == "{}" else list):
+                return block
+    return parse_value(", ".join(lines).join(brackets), ruleset.limits)
+
+
+def typed_values(ruleset: Ruleset, rule: str, typed: Mapping[str, str]) -> dict[str, Any]:
+    """A blank leaves an input at its default. Characters are still only names."""
+    return {
+        name: unfolded(ruleset, input, text)
+        for name, input in (ruleset.rules[rule].inputs if rule in ruleset.rules else {}).items()
+        if (text := typed.get(name, "").strip()) or (input.required and input.kind == "text")
+    }
 
 
 def read_inputs(
     workspace: Workspace, ruleset: Ruleset, rule: str, typed: Mapping[str, str]
 ) -> dict[str, Any]:
-    """A blank leaves an input at its default, and a sheet may be a file's name."""
+    def with_files(value: Any, type: str, sheet: str) -> Any:
+        inner = type.partition(" of ")[2]
+        if inner and isinstance(value, list):
+            return [with_files(item, inner, sheet) for item in value]
+        if inner and isinstance(value, Mapping):
+            return {key: with_files(item, inner, sheet) for key, item in value.items()}
+        if isinstance(value, str) and value.lower().endswith(_FILES):
+            return character_named(workspace, ruleset, value, sheet)
+        return str(value) if isinstance(value, str) else value
 
-    def character(name: str, sheet: str | None) -> Any:
-        if name.lower().endswith((".yaml", ".yml")):
-            return ruleset.character(workspace.character_file(name), sheet)
-        return name
-
-    inputs: dict[str, Any] = {}
-    for name, input in (ruleset.rules[rule].inputs if rule in ruleset.rules else {}).items():
-        text = typed.get(name, "").strip()
-        if not text and not (input.required and input.kind == "text"):
-            continue
-        inputs[name] = text
-        if input.kind == "sheet" and ":" not in text:
-            inputs[name] = character(text, input.sheet)
-        elif input.kind == "list" and input.sheet and not {":", "{"} & set(text):
-            names = filter(None, map(str.strip, text.strip("[]").split(",")))
-            inputs[name] = [character(one, input.sheet) for one in names]
+    inputs = typed_values(ruleset, rule, typed)
+    for name, value in inputs.items():
+        if sheet := (input := ruleset.rules[rule].inputs[name]).sheet:
+            inputs[name] = with_files(value, input.type, sheet)
     return inputs

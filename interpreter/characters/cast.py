@@ -23,7 +23,6 @@ from .company import Member, company_of, key_of, shipped_with
 from .reading import Checked, Reader, snapshot
 from .rosters import FileName
 from .rows import Row
-from .scalars import blank_if_null
 from .storage import await_saves, is_bundled
 from .stored import is_stored, stored_fields
 
@@ -76,8 +75,23 @@ class Character(Checked, Result, Mapping[str, Any]):
 
         if (data := self.file_bytes) is not None:
             return data
-        given = {plain_name(str(key)) for key, value in self._source.items() if _is_given(value)}
-        return new_text({k: v for k, v in self.items() if plain_name(str(k)) in given}).encode()
+        return new_text(self.given).encode()
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """Its fields, but for those that were left to their defaults."""
+        from .editing import as_given
+
+        return as_given(self._plain(), self._source, self._type)  # type: ignore[no-any-return]
+
+    def written_over(self, text: str, *, given_only: bool = False) -> str:
+        """The text of a character file, changed to read as this one. Comments and layout stay.
+
+        With `given_only` it holds just the `given` fields, so the others follow their defaults.
+        """
+        from .editing import written_over
+
+        return written_over(text, self, self._reader, given_only)
 
     def __reduce__(self) -> tuple[Any, ...]:
         cast: Cast = self._reader.__self__  # type: ignore[attr-defined]
@@ -266,10 +280,6 @@ class Cast:
         field = next(required, next(iter(sheet.fields), "field"))
         message = f"`{name:.60}` is one value, and {described(sheet)} has named fields."
         raise Error(message, place, f"Write it like `{{{field}: {name:.60}}}`.")
-
-
-def _is_given(value: Any) -> bool:
-    return blank_if_null(value, None) not in (None, "")
 
 
 def _fields(node: Node) -> Table:

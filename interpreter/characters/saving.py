@@ -324,7 +324,7 @@ def _rewritten(
         return exported(cast.reader().read(node, type, "the file"), type)
 
     try:
-        text = _spliced(text, read, type, wanted, lend)
+        text = spliced(text, read, type, wanted, lend)
     except LimitError:
         raise
     except Error as error:
@@ -337,7 +337,7 @@ def _rewritten(
     return data
 
 
-def _spliced(text: str, read: Callable[[str], Any], type: Type, wanted: Any, lend: Lender) -> str:
+def spliced(text: str, read: Callable[[str], Any], type: Type, wanted: Any, lend: Lender) -> str:
     """Edit until the text, read as any file is, gives exactly what is wanted."""
     from .splicing import comparable, edited
 

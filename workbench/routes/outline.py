@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
-from .. import forms
+from contextlib import suppress
+
+from houserule import Error
+
+from ..forms import Forms
+from ..inputs import as_tree, character_named
 from ..messages import Reply, Request, Routes
 
 
 def outline(request: Request) -> Reply:
-    ruleset = request.game.ruleset
-    fields = {name.casefold() for sheet in ruleset.sheets.values() for name in sheet.fields}
-    return forms.outline(ruleset, request.workspace.character_files(fields))
+    return Forms(request.workspace, request.game.ruleset).outline()
 
 
-ROUTES: Routes = {"rules": outline}
+def characters(request: Request) -> Reply:
+    """The fields that some characters were given. `names` has each one's kind of sheet."""
+    ruleset, found = request.game.ruleset, {}
+    for name, sheet in request.texts("names").items():
+        with suppress(Error):
+            found[name] = as_tree(character_named(request.workspace, ruleset, name, sheet).given)
+    return {"fields": found}
+
+
+ROUTES: Routes = {"rules": outline, "characters": characters}

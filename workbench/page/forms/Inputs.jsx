@@ -1,15 +1,60 @@
-// A rule's inputs as a form. Every value is text, as it would be written in YAML.
+// A rule's inputs as a form. Every value is text, as it could be written in YAML.
+
+import { outline, source } from "../files/game.js";
+import { useAnswer } from "../shell/answers.js";
+import { ask } from "../shell/engine.js";
+import { Cast, Control } from "./Control.jsx";
+import { asText, asTree, isMap, namesOn, own, spoken, titled } from "./values.js";
+
+const takesNames = (slot) => (slot.item ?? slot).kind === "text";
 
 /** What the form sends: each input as typed, or else as suggested. */
 export const filled = (rule, values) =>
-  Object.fromEntries(rule.inputs.map(({ name, suggested }) => [name, Object.hasOwn(values, name) ? values[name] : suggested]));
+  Object.fromEntries(rule.inputs.map(({ name, suggested }) => [name, own(values, name) ?? suggested]));
 
-export function Inputs({ rule, values, onChange }) {
+export const labelOf = (name) => (/\.ya?ml$/i.test(name) ? name : titled(name));
+
+export const GAME_CAST = {
+  offered: (sheet) => (own(outline.value.characters, sheet) ?? []).map((name) => [name, labelOf(name)]),
+  async fieldsOf(name, sheet) {
+    const reply = await ask("outline/characters", { ...source.value, names: { [name]: sheet } });
+    return own(reply.fields ?? {}, name);
+  },
+};
+
+/** For each input that takes text, the names on the sheets beside it: `a_skill` has those of `a`. */
+export function useHints(rule, texts, known = {}) {
+  const slots = rule?.inputs.some(takesNames) ? rule.inputs.filter((slot) => slot.kind === "sheet") : [];
+  const sheets = slots.map((slot) => [slot, asTree(texts[slot.name], slot) || slot.usual || ""]);
+  const named = sheets.filter(([, value]) => !isMap(value)).map(([slot, name]) => [name, slot.sheet]);
+  const body = named.length ? { ...source.value, names: Object.fromEntries(named) } : null;
+  const fetched = useAnswer("outline/characters", body, { pause: 150 }).reply?.fields ?? {};
+  const names = ([slot, value]) => {
+    const fields = isMap(value) ? value : own(known, value) ?? own(fetched, value) ?? {};
+    return namesOn(fields, outline.value.sheets[slot.sheet] ?? []);
+  };
+  return (input) => {
+    const owners = sheets.filter(([slot]) => input.name.startsWith(`${slot.name}_`));
+    const words = takesNames(input) ? [...new Set((owners.length ? owners : sheets).flatMap(names))] : [];
+    return { words: words.slice(0, 12), isOwned: owners.length > 0 };
+  };
+}
+
+/** `cast` says who is on offer, and `known` has the fields of any who are not the game's own. */
+export function Inputs({ rule, values, onChange, cast = GAME_CAST, known }) {
+  const texts = filled(rule, values);
+  const hintsFor = useHints(rule, texts, known);
   return (
-    <div class="fields">
-      {Object.entries(filled(rule, values)).map(([name, value]) => (
-        <label class="field">{name}<input value={value} onInput={(event) => onChange({ ...values, [name]: event.target.value })} /></label>
-      ))}
-    </div>
+    <Cast.Provider value={cast}>
+      <div class="fields">
+        {rule.inputs.map((slot) => (
+          <Control
+            key={`${rule.name}:${slot.name}`} path={`${rule.name}:${slot.name}`} slot={slot} label={spoken(slot.name)}
+            value={asTree(texts[slot.name], slot)} hints={hintsFor(slot).words}
+            onChange={(value) => onChange({ ...values, [slot.name]: asText(value) })}
+          />
+        ))}
+      </div>
+    </Cast.Provider>
   );
 }
