@@ -72,7 +72,7 @@ def test_words_keep_their_scales_order_and_joint_outcomes_their_names():
 
 def test_series_of_different_kinds_are_not_confused():
     series = {"truth": houserule.odds("1d4 > 1"), "number": houserule.odds("1d2")}
-    assert words(distribution_chart(series, ""))[:4] == ["false", "true", "1", "2"]
+    assert words(distribution_chart(series, ""))[:4] == ["no", "yes", "1", "2"]
 
 
 def test_authors_text_stays_text():
