@@ -14,7 +14,6 @@ PAGE, STATIC = Path("workbench/page"), Path("workbench/static")
 # Holds the digest of the sources, so that a page which is up to date is not bundled again.
 STAMP = "sources.txt"
 INSTALL = ["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"]
-PROMPTLY = ["--fetch-retries=1", "--fetch-retry-mintimeout=500", "--fetch-timeout=10000"]
 
 
 def sources():
@@ -35,7 +34,9 @@ def bundle(target):
         copy = Path(folder, "page")
         shutil.copytree(PAGE, copy, ignore=shutil.ignore_patterns("node_modules"))
         if npm([*INSTALL, "--offline", "--silent"], cwd=copy):
-            npm([*INSTALL, *PROMPTLY], cwd=copy, check=True, timeout=300)
+            # With no registry, `npm ci` would wait for each package in turn.
+            npm(["view", "preact", "name", "--fetch-retries=0"], cwd=copy, check=True, timeout=20)
+            npm(INSTALL, cwd=copy, check=True, timeout=600)
         # A fault in our own sources is not one to install past.
         if node(["build.js", str(target.absolute())], cwd=copy):
             raise SystemExit("The workbench's page has a fault.")
