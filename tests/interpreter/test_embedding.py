@@ -358,6 +358,6 @@ def test_a_result_that_comes_after_a_simulation_has_failed_is_dropped():
 
     futures = []
     with pytest.raises(houserule.Error, match="It failed"):
-        houserule.simulate("1d6", trials=5_000_000, executor=Late())
+        houserule.simulate("1d6", trials=50_000_000, executor=Late())
     futures[1].set_result({})
     assert futures[1].cancelled()
