@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measuring import Report, timed
+from measuring import Report, digest, timed
 
 import houserule.exact  # importing is not timed, on either side
 
@@ -84,3 +84,11 @@ def read_a_row(rows: int, question: str) -> Report:
     if question == "roll":
         _, report = timed(lambda: [game.roll("bite", given) for _ in range(_ROLLS)], _ROLLS)
     return report | {"answer": str(odds.mean)}
+
+
+def fight(rule: str) -> Report:
+    """The first odds of one of the fights that are written both with `do` and without."""
+    game = houserule.load(Path(__file__).with_name("turns.yaml"))
+    given = {"good": 2, "bad": 2} if game.rules[rule].inputs.keys() == {"good", "bad"} else {}
+    odds, report = timed(lambda: game.odds(rule, given))
+    return report | {"answer": digest(odds)}

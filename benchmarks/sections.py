@@ -14,6 +14,7 @@ from statistics import fmean, geometric_mean, stdev
 import best_play
 import columns
 import embedding
+import keystrokes
 import peer_odds
 import pools
 import rolling
@@ -274,6 +275,28 @@ def _grown(function: str, sizes: list[tuple[object, ...]], most: int, bench: Ben
     return Row(cells, slower <= most * (1 + _NOISE))
 
 
+def _with_do(rule: str, bench: Bench) -> Row:
+    sides = (_ours("loading", "fight", name) for name in (rule, f"{rule}_by_hand"))
+    do, by_hand = bench.in_turn(*sides)
+    _require(do["answer"] == by_hand["answer"], "the odds")
+    return _faster(do, by_hand, "threaded by hand", 1 - _NOISE)
+
+
+def do_rows() -> Rows:
+    for rule in "duel", "melee":
+        yield f"odds of a `{rule}`", partial(_with_do, rule)
+
+
+def _keystroke(name: str, bench: Bench) -> Row:
+    (ours,) = bench.in_turn(_ours("keystrokes", "measure", name), runs=1)
+    return Row([_time(ours["wall"]), _time(ours["slowest"]), "300 ms"], ours["wall"] < 0.3)
+
+
+def workbench_rows() -> Rows:
+    for name in keystrokes.EDITS:
+        yield f"`{name}`", partial(_keystroke, name)
+
+
 def game_rows() -> Rows:
     yield "load a bestiary of 3,000 rows and 30 columns", _bestiary
     yield "load 300 rows, 30 rules in 3 parts", partial(_grown, "load", [(300, 3), (3000, 30)], 10)
@@ -354,6 +377,14 @@ SECTIONS = [
         game_rows,
         "Several files, with a spreadsheet as a scale.",
         ("usual size", "ten times", "time grew", "target"),
+    ),
+    Section("Fights with `do`", do_rows, "The same rule twice, so `do` should cost nothing."),
+    Section(
+        "Workbench",
+        workbench_rows,
+        "From a key press in a bundled game's text to the new chart, by the clock, over nine keys. "
+        "It needs Chromium and the `test` extra.",
+        ("median", "slowest", "target"),
     ),
     Section(
         "Scaling",

@@ -17,6 +17,7 @@ from ..core.types import (
 )
 from ..source.errors import Problem
 from ..source.spelling import listed, nearest, suggestion
+from ..syntax.foreign_notation import recognised
 from ..syntax.parser import Syntax
 
 _TRUTHS = {"true": True, "false": False}
@@ -55,6 +56,8 @@ def resolve(scope: Scope, node: Syntax, expected: Type | None) -> Typed:
     if scales:
         choices = listed((f"{scale.name}.{name}" for scale in scales), "or")
         raise scope.error(node, f"`{name}` is a word of several scales.", f"Write {choices}.")
+    if len(name) == 1 and (foreign := recognised(scope.text, scope.text, node.start_pos)):
+        raise foreign  # such as `4d6-L`
     error = scope.error(
         node, f"There is nothing called `{name}` here.", _hint(scope, name, expected)
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 from ..source.document import Text
 from ..source.errors import Error
@@ -14,8 +15,9 @@ _DICE = rf"\b\d{{0,9}}[dD]{_N}"
 _ROLL = r"(\d*[dD]\d(?:[^#]*[^#\s])?)"  # up to its comment
 _REPEATS = "A number in front does not repeat a roll. The built-in `repeat` does."
 
-# A pattern, a message, then templates for what it matches. The first to touch the fault is taken.
-_FOREIGN: list[tuple[str, ...]] = [
+# A pattern, a message, then templates or functions that rewrite what it matches.
+# The first to touch the fault is taken.
+_FOREIGN: list[tuple[Any, ...]] = [
     (r"\A\s*[/!.](roll|r|gmroll)\s+", "The chat command is not part of the roll.", ""),
     (r"\A\s*`+([^`]*)`+", "The backticks are not part of the roll.", r"\1"),
     (r"\[\[([^][]{1,80})\]\](?=[dD])", "A rolled count goes in parentheses.", r"(\1)"),
@@ -48,6 +50,8 @@ _FOREIGN: list[tuple[str, ...]] = [
         "This is `count`.",
         r"count(\2, in [\1])",
     ),
+    (rf"({_DICE}) *- *({_N})?[Ll]\b", "`dl` drops the lowest dice.", r"\1dl\2"),
+    (rf"({_DICE}) *- *({_N})?[Hh]\b", "`dh` drops the highest dice.", r"\1dh\2"),
     (r"!!p(?![hl])", "The extra rolls of `!p` already add to their die.", "!p"),
     (rf"(?<!\w)@(?:\{{(\w{{1,40}})\}}|({_NAME}))", "A name is written without `@`.", r"\1\2"),
     (r"\?\{(\w{1,40})[^{}]{0,200}\}", "A roll cannot ask a question. Name an input.", r"\1"),
@@ -64,7 +68,7 @@ _FOREIGN: list[tuple[str, ...]] = [
     (
         rf"\b(\d{{0,9}}[dD])\[ *(-?{_N}) *(?:-|\.\.+) *(-?{_N}) *\]",
         "A range of faces goes in braces.",
-        r"\1{\2..\3}",
+        lambda found: "{}{{{}..{}}}".format(found[1], *sorted(map(int, found.group(2, 3)))),
     ),
     (rf"\b(\d{{0,9}}[dD])\[( *-?{_N}(?: *, *-?{_N})+ *)\]", "Faces go in braces.", r"\1{\2}"),
     (r"\b\d{0,9}[dD]\[", "Faces go in braces, and a number of sides in parentheses."),
@@ -161,6 +165,7 @@ def recognised(text: Text, plain: str, at: int) -> Error | None:
             if found.start() <= at <= found.end():
                 if differences := _differences(plain):
                     return Error(message, text.span(*found.span()), differences)
-                mended = replaced(plain, *found.span(), map(found.expand, rewrites))
+                pieces = (one(found) if callable(one) else found.expand(one) for one in rewrites)
+                mended = replaced(plain, *found.span(), pieces)
                 return Error(message, text.span(*found.span()), offer(mended))
     return None
