@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Generic
@@ -14,7 +15,7 @@ from ..dsl.core.dice import Failure
 from ..dsl.core.nodes import ChoicePoint
 from ..dsl.core.types import ListOf
 from ..dsl.source.errors import Error, LimitError
-from ..play.choosing import Ask, Moment, Pick
+from ..play.choosing import Ask, Moment, Pick, Reached
 from ..play.player import P, Play, Player
 from ..play.retelling import choices_made, without_habits
 from ..play.walker import Walker
@@ -45,6 +46,10 @@ def _options(moment: Moment, names: Names) -> Options:
     return Options(held, whole, point.shown.type.item, names)
 
 
+def _no_dice() -> float:
+    raise Reached
+
+
 class Choice:
     """A choice that is waiting to be made. `name` is its step, and `by` its seat or None."""
 
@@ -53,6 +58,7 @@ class Choice:
         self._point = point = moment.point
         self._faces, self._picks = list(moment.walker.run.faces), list(moment.walker.picks)
         self._options = _options(moment, marked(game.rule(rule).inputs, args)[1])
+        self._variables = dict(moment.variables)
         self.name, self.place = str(point.name), point.site.place
         self.has_habit = point.habit is not None
         self.by = exported(moment.value(point.seat.core), point.seat.type) if point.seat else None
@@ -70,6 +76,18 @@ class Choice:
     def labels(self) -> list[str]:
         """Each option as it is shown to a player."""
         return self._options.labels()
+
+    @cached_property
+    def habit(self) -> str | None:
+        """The label of what its habit would pick, unless it has none, or that takes dice."""
+        point, game = self._point, self._game
+        walker = Walker(game.library, Replay(game.limits, [], _no_dice))
+        with suppress(Reached, Fault, Failure, ValueError):
+            if point.habit:
+                held = walker.value(point.options, dict(self._variables))
+                position = held.index(walker.value(point.habit, dict(self._variables)))
+                return self.labels[self._options.positions.index(position)]
+        return None
 
     def option(self, answer: Any) -> Any:
         """The option that an answer means, such as text that a player typed."""

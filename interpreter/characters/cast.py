@@ -75,7 +75,7 @@ class Character(Checked, Result, Mapping[str, Any]):
 
         if (data := self.file_bytes) is not None:
             return data
-        return new_text(self.given).encode()
+        return new_text({k: v for k, v in self.given.items() if v not in (None, "")}).encode()
 
     @property
     def given(self) -> dict[str, Any]:

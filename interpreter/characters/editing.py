@@ -12,9 +12,8 @@ from ..dsl.source.spelling import plain_name
 from ..runtime.values import exported
 from .matching import Matcher
 from .reading import Checked, Reader, parse_value
-from .saving import spliced
 from .scalars import carried
-from .splicing import edited, new_text
+from .splicing import edited, new_text, spliced
 
 
 def as_given(value: Any, written: Any, type: Type | None) -> Any:
@@ -43,6 +42,7 @@ def written_over(
     text: str, character: Checked, reader: Callable[[], Reader], given_only: bool
 ) -> str:
     type = character._type
+    assert isinstance(type, Sheet)
 
     def read(text: str) -> tuple[Any, Any]:
         node = parse_value(text, reader().limits)
@@ -50,19 +50,27 @@ def written_over(
 
     def plain(source: Any, held: Any) -> Any:
         value = exported(held, type)
-        return as_given(value, source, type) if given_only else value
+        return blanks(source) | as_given(value, source, type) if given_only else value
 
-    wanted = plain(character._source, character._held)
+    def blanks(source: Any) -> dict[str, None]:
+        """A field that is named but left empty stays so."""
+        empty = {plain_name(str(key)) for key, one in source.items() if not _is_given(one)}
+        return dict.fromkeys(name for name in type.fields if plain_name(name) in empty)
+
+    whole = exported(character._held, type)
+    given = as_given(whole, character._source, type)
+    wanted = given if given_only else whole
     if not text.strip():
         return new_text(wanted)
     try:
-        _, before = read(text)
+        node, before = read(text)
     except Error:  # a text that does not fit the sheet is mended first
         present = carried(parse_value(text, reader().limits))
-        given = as_given(exported(character._held, type), character._source, type)
         text = edited(text, present, given, type, lambda _: None)
     else:
-        if not given_only:  # so that the items of lists move with their comments
+        if given_only:
+            wanted = blanks(node) | wanted
+        else:  # so that the items of lists move with their comments
             with suppress(Error):
                 wanted = Matcher({}, set(), None).wanted(before, character._held, type, "", True)
     return spliced(text, lambda text: plain(*read(text)), type, wanted, lambda _: None)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import codecs
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import combinations
 from pathlib import Path
@@ -31,8 +31,6 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
     codecs.BOM_UTF8: "utf-8",
 }
-# Each pass puts one level of lists in order, or pins down a default or an alias that has moved.
-_MOST_PASSES = 20
 
 
 class Saved(NamedTuple):
@@ -316,6 +314,8 @@ def _lent(updates: list[_Update], origin: Origin) -> str | None:
 def _rewritten(
     cast: Cast, file: Character | InputFile, type: Type, wanted: Any, lend: Lender
 ) -> bytes:
+    from .splicing import spliced
+
     mark, encoding, text = _decoded(file)
 
     def read(text: str) -> Any:
@@ -335,14 +335,3 @@ def _rewritten(
     if len(data := mark + text.encode(encoding)) > cast.limits.bytes:
         raise cast.limits.passed("bytes")
     return data
-
-
-def spliced(text: str, read: Callable[[str], Any], type: Type, wanted: Any, lend: Lender) -> str:
-    """Edit until the text, read as any file is, gives exactly what is wanted."""
-    from .splicing import comparable, edited
-
-    for _ in range(_MOST_PASSES):
-        if comparable(present := read(text)) == comparable(wanted):
-            return text
-        text = edited(text, present, wanted, type, lend)
-    raise Error("Write it with one `field: value` on each line, and try again.")

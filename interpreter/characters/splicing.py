@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 from ..dsl.core.types import NUMBER, ListOf, MapOf, Pool, Scale, Sheet, Type
+from ..dsl.source.errors import Error
 from ..dsl.source.spelling import folded_key, plain_name
 from ..runtime.values import Origin
 from .matching import Arranged, Lender, Source
@@ -23,6 +24,8 @@ _BLOCK_HEADER = re.compile(r"[|>][-+\d]*")
 _TRUTHS = [("false", "true"), ("no", "yes"), ("off", "on")]
 _NOT_TEXT = {"null", "y", "n", *(word for pair in _TRUTHS for word in pair)}
 _MOST_PLACES = 30
+# Each pass puts one level of lists in order, or pins down a default or an alias that has moved.
+_MOST_PASSES = 20
 
 
 def comparable(value: Any) -> Any:
@@ -44,6 +47,15 @@ def edited(text: str, present: Any, wanted: Any, type: Type, lend: Lender) -> st
         pieces += [text[at:start], new]
         at = max(at, end)
     return "".join([*pieces, text[at:]])
+
+
+def spliced(text: str, read: Callable[[str], Any], type: Type, wanted: Any, lend: Lender) -> str:
+    """Edit until the text, read as any file is, gives exactly what is wanted."""
+    for _ in range(_MOST_PASSES):
+        if comparable(present := read(text)) == comparable(wanted):
+            return text
+        text = edited(text, present, wanted, type, lend)
+    raise Error("Write it with one `field: value` on each line, and try again.")
 
 
 def new_text(fields: dict[Any, Any]) -> str:
