@@ -16,7 +16,10 @@ EDITS = {
     "a scale's value": "scales: {Difficulty: {hard: %d}}",
     "a new rule": "rules: {luck: {steps: {roll: 1d6 + %d}}}",
     "a step of `check`": "rules: {check: {steps: {target: original + %d}}}",
-    "a step's type, which reaches most rules": "rules: {check: {steps: {roll: 2d6 + %d}}}",
+    "a step's type": "rules: {check: {steps: {roll: 2d6 + %d}}}",
+    "a new step": "rules: {attack: {steps: {crit_%d: 1d20 == 20}}}",
+    "a new input of `check`": "rules: {check: {inputs: {edge_%d: int = 0}}}",
+    "a new field, which reaches most rules": "sheets: {Character: {fields: {luck_%d: int = 0}}}",
 }
 _WEIGHED = 10
 

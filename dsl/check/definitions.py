@@ -9,7 +9,7 @@ from ..core.conversions import check_type_size, reported
 from ..core.index import Unit
 from ..core.nodes import Body, Branch, Call, Constant, Core, Note, Site, Typed, fresh, op
 from ..core.scope import Definitions, Rule, Scope, Uses
-from ..core.types import TEXT, Function, Outcome, Scale, Sheet, Skippable, Slot, Type, loosened
+from ..core.types import TEXT, Function, Scale, Sheet, Skippable, Slot, Type, loosened
 from ..formulas import clauses, expressions
 from ..source.errors import Error, Problem
 from ..source.outline import NamePath, Part
@@ -22,7 +22,7 @@ class Checker(Definitions):
     # For a variant: see `sharing`.
     base: object = None
     kept: Collection[Unit] = ()
-    stand_in_for: Callable[[Rule], Outcome | None] | None = None
+    relinked: Callable[[str], Rule] | None = None
 
     @cached_property
     def oddities(self) -> dict[NamePath, Oddity]:
@@ -73,10 +73,9 @@ class Checker(Definitions):
 
     def rule(self, name: str) -> Rule:
         def check() -> Rule:
-            rule = rules.check_rule(self, self.rule_parts[name])
-            if self.stand_in_for and (outcome := self.stand_in_for(rule)):
-                self.stand_ins[name] = outcome
-            return rule
+            if self.relinked and ("rules", name) in self.kept:
+                return self.relinked(name)
+            return rules.check_rule(self, self.rule_parts[name])
 
         return self.settle("rule", name, check)
 

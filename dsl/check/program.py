@@ -220,7 +220,7 @@ def _check_everything(program: Program) -> None:
 
 
 def _called_by(definitions: Checker, name: str) -> list[str]:
-    if definitions.is_settled("rule", name):
+    if definitions.is_settled("rule", name) or ("rules", name) in definitions.kept:
         return []
     rule = definitions.rule_parts[name]
     parts = [one for section in ("start", "steps") for one in rule.section(section).values()]

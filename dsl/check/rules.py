@@ -336,9 +336,11 @@ class _RuleChecker:
         if isinstance(type := slots[RESULT].type, Skippable):
             slots[RESULT].type = type.value
         self.definitions.index.note_type(self.part.path, slots[RESULT].type)
-        outcome = op("tuple", *(value.core if value else NONE for value in values.values()))
-        core, rolls = Let((*self.rosters.emptied(), *body), outcome), bool(self.uses.rolls)
-        self.definitions.functions[self.name] = Body(tuple(self.params.values()), core, rolls)
+        held = op("tuple", *(value.core if value else NONE for value in values.values()))
+        core, rolls = Let((*self.rosters.emptied(), *body), held), bool(self.uses.rolls)
+        outcome = Outcome(self.name, slots, frozenset(self.starts), skippable, result_text)
+        params = tuple(self.params.values())
+        self.definitions.functions[self.name] = Body(params, core, rolls, outcome)
         if self.uses.calls >= self.definitions.limits.calls:
             raise self.definitions.limits.passed("calls", self.part.key.place)
         points, against = self._choices(core), self.part.children.get("against")
@@ -347,7 +349,7 @@ class _RuleChecker:
             self.name,
             self.part,
             self.inputs,
-            Outcome(self.name, slots, frozenset(self.starts), skippable, result_text),
+            outcome,
             steps=tuple(name for name in types if name not in self.inputs),
             updated=tuple(filter(self.writes.changed().__contains__, self.inputs)),
             rewrites=frozenset(self.writes.rewrites),

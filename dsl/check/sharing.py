@@ -1,14 +1,15 @@
 """Check a variant by taking from its base, checked once, whatever its edits do not reach.
 
 A unit is one constant, scale, stacking, sheet or rule. An edited unit is checked again. What uses
-it is too, unless it still has the same *face*, which is all that a user's check can see of it. At
+it is too, unless all that its check can see of it is the same: for a rule, see `faces`. At
 any doubt or fault the sharing is given up, and the variant is checked whole.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from functools import cached_property, partial
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import Any, TypeVar, final
 
 import attrs
@@ -16,7 +17,7 @@ import attrs
 from ..core.choices import PLAY
 from ..core.index import Index, Unit, unit_of
 from ..core.scope import Rule
-from ..core.types import RESULT, Outcome, Scale, Sheet, Slot, loosened
+from ..core.types import Sheet, Slot, loosened
 from ..source.document import Node, Table, Text
 from ..source.errors import Error
 from ..source.files import Layer
@@ -25,6 +26,7 @@ from ..source.outline import Outline, Part
 from ..source.shelf import Shelf
 from ..source.spelling import NAME, nearest
 from .definitions import Checker
+from .faces import Faces, Relinker
 
 T = TypeVar("T")
 Check = Callable[[list[Layer], Outline, Checker], T]
@@ -42,6 +44,7 @@ _SETTLED_AS = {
 }
 _READS_BODIES = "different"  # the built-in that looks past the faces of the rules that it calls
 _MOST_NEW_CONSTANTS = 50
+_WORD = re.compile(rf"({NAME.pattern})(\s*[(（])?")
 
 
 @final
@@ -64,19 +67,27 @@ class _Checked:
         self.definitions, self.parts = definitions, _units(definitions.index.root)
         self.needs = _needs(definitions.index, self.parts)
         self.words = {unit: set(_words(part)) for unit, part in self.parts.items()}
+        self.rules = {name: definitions.rule(name) for name in definitions.rule_parts}
+        self.characters = [
+            (key, ("sheets", key.partition(" ")[0]), unit_of(user))
+            for key, user in definitions.character_users
+        ]
+        self.faces = Faces(self.rules.values())
 
     @cached_property
     def users(self) -> dict[Unit, set[Unit]]:
         """By the index, and by mere mention, which covers what was only tried."""
         named: dict[str, list[Unit]] = {}
         for unit, part in self.parts.items():
-            for name in _names(unit, part):
+            for name in [f"{unit[1]}("] if unit[0] == "rules" else _names(unit, part):
                 named.setdefault(name, []).append(unit)
         found: dict[Unit, set[Unit]] = {unit: set() for unit in self.parts}
         for unit, words in self.words.items():
             mentioned = (one for word in words & named.keys() for one in named[word])
             for other in (*self.needs[unit], *mentioned):
                 found[other].add(unit)
+        for _, sheet, user in self.characters:
+            found[sheet].add(user)
         return found
 
     def mentioning(self, names: set[str]) -> set[Unit]:
@@ -99,7 +110,7 @@ def base_of(layers: list[Layer], allowance: Allowance, check: Check[Any]) -> Bas
         try:
             outline = Outline(base.layers, budget, problems := [])  # type: ignore[var-annotated]
             check(base.layers, outline, definitions := Checker(outline.root, budget, problems))
-            if not (problems or definitions.characters):
+            if not problems:
                 base.checked = _Checked(definitions)
         except (Error, RecursionError):
             pass  # a base need not be whole by itself
@@ -122,23 +133,28 @@ class _Variant:
     def checked(self, check: Check[T]) -> T | None:
         if self.old.may_name_characters != any(one.named("characters") for one in self.layers):
             return None
-        stale = self._stale_at_first()
+        stale, is_first = self._stale_at_first(), True
         while True:
-            stale |= {one for one in _reached(stale, self.base.users) if one[0] in _VALUES}
+            stale |= self._values_reached(stale)
             definitions = self._begun(stale)
             try:
                 program = check(self.layers, self.outline, definitions)
             except (Error, RecursionError):
                 return None
             finally:
-                definitions.allowance.is_stopped = None
-            if definitions.problems or definitions.characters:
+                definitions.allowance.is_stopped = definitions.relinked = None
+            if definitions.problems:
                 return None
             changed = [one for one in stale if not self._has_same_face(definitions, one)]
-            further = _reached(changed, self.base.users) | set(self._misled(definitions))
+            users = self.base.users
+            further = {user for one in changed for user in users.get(one, ())}
+            further.update(self._readers_of_changed_steps(definitions, stale))
             if further <= stale:
-                return program if self._is_in_order(definitions.index, stale) else None
-            stale |= further
+                is_sound = self._is_in_order(definitions.index, stale)
+                return program if is_sound and self._is_shallow(definitions) else None
+            # A change seldom goes past its first users. One that does is taken to go all the way.
+            stale |= further if is_first else _reached(further - stale, users)
+            is_first = False
 
     def _stale_at_first(self) -> set[Unit]:
         """A name that comes or goes can change what a word means anywhere."""
@@ -162,6 +178,14 @@ class _Variant:
             reshaped |= {unit for unit, part in base.parts.items() if part.is_data}
         return self.edited | _reached(reshaped, base.users) | base.mentioning({_READS_BODIES})
 
+    def _values_reached(self, stale: set[Unit]) -> set[Unit]:
+        """Constants, columns and characters are worked out in order, so none may stay ahead of
+        what it reads. A character is put in its place by the check of whatever names it."""
+        reached = _reached(stale, self.base.users)
+        return {one for one in reached if one[0] in _VALUES} | {
+            user for _, sheet, user in self.base.characters if sheet in reached
+        }
+
     def _begun(self, stale: set[Unit]) -> Checker:
         """Definitions in which all but the stale units are settled."""
         old, budget = self.old, self.outline.allowance.copy()
@@ -173,9 +197,11 @@ class _Variant:
         for name in old.scales.keys() & new.scales.keys():
             if attrs.astuple(old.scales[name]) == attrs.astuple(new.scales[name]):
                 new.scales[name] = old.scales[name]
+        reached = _reached(stale, self.base.users)
         for (owner, name), value in old.settled.items():
             unit = _SETTLED_AS.get(owner, "") if isinstance(owner, str) else "", name.split(".")[0]
-            if isinstance(owner, Sheet | Slot) or unit in new.kept:
+            is_relinked = owner == "rule" and unit in reached
+            if isinstance(owner, Sheet | Slot) or (unit in new.kept and not is_relinked):
                 new.settled[owner, name] = value
         new.functions |= {
             name: body
@@ -183,50 +209,66 @@ class _Variant:
             if not any((section, _owner(name)) in stale for section in ("rules", "scales"))
             or not self._is_only_one_called(_owner(name))
         }
+        named = {key for key, _, user in self.base.characters if user in new.kept}
+        new.characters |= {key: one for key, one in old.characters.items() if key in named}
         new.constants |= {
             name: value
             for name, value in old.constants.items()
-            if name == PLAY or _unit_of_constant(name) in new.kept
+            if name == PLAY or name in named or _unit_of_constant(name) in new.kept
         }
         new.oddities.update({p: one for p, one in old.oddities.items() if unit_of(p) in new.kept})
-        new.stand_in_for = partial(_stand_in, old)
+        relinker = Relinker(self.base.rules, new)
+
+        def relinked(name: str) -> Rule:
+            rule = self.base.rules[name]
+            under = _reached([("rules", name)], self.base.needs) if rule.choices else set()
+            return relinker.rule(rule, [one for kind, one in under & stale if kind == "rules"])
+
+        new.relinked = relinked
         return new
 
     def _is_only_one_called(self, name: str) -> bool:
         return sum((section, name) in self.base.parts for section in _SECTIONS[1:]) == 1
 
     def _has_same_face(self, new: Checker, unit: Unit) -> bool:
-        (section, name), old = unit, self.old
+        (section, name), old, face = unit, self.old, self.base.faces.of
         if unit not in self.parts or unit not in self.base.parts:
             return False
         if section == "constants":
             types = (loosened(one.constants[name].type) for one in (old, new))
-            return bool(_deep(next(types)) == _deep(next(types)))
+            return face(next(types)) == face(next(types))
         if section == "scales":
             columns = [f"{name}.{column}" for column in old.scales[name].columns]
             return new.scales[name] is old.scales[name] and all(
                 key in old.constants
                 and ("unrolled column", key) not in old.settled
-                and _deep(old.settled["column", key]) == _deep(new.settled["column", key])
+                and face(old.settled["column", key]) == face(new.settled["column", key])
                 for key in columns
             )
         if section == "rules":
-            before, after = old.settled["rule", name], new.settled["rule", name]
-            is_plain = not (before.choices or after.choices)
-            return is_plain and name in new.stand_ins and _face(before) == _face(after)
+            of_rule = self.base.faces.of_rule
+            return of_rule(old.rule(name)) == of_rule(new.rule(name))
         return False
 
-    def _misled(self, new: Checker) -> Iterator[Unit]:
-        """Those that read a step whose possible values have changed."""
-        for name, outcome in new.stand_ins.items():
-            slots = new.settled["rule", name].outcome.slots.values()
-            for old, now in zip(outcome.slots.values(), slots, strict=True):
-                if _deep(old.type) == _deep(now.type):
-                    continue
-                if old.path not in self.old.index:
-                    yield from _reached([("rules", name)], self.base.users)
-                else:
-                    yield from (unit_of(use.user) for use in self.old.index[old.path].uses)
+    def _readers_of_changed_steps(self, new: Checker, stale: set[Unit]) -> Iterator[Unit]:
+        base, index = self.base, self.old.index
+        for section, name in stale & self.parts.keys() & base.parts.keys():
+            if section != "rules":
+                continue
+            old = base.rules[name].outcome
+            for step in base.faces.changed_steps(old, new.rule(name).outcome):
+                if step in old.slots and (path := old.slots[step].path) in index:
+                    yield from (unit_of(use.user) for use in index[path].uses)
+                else:  # `round`, or a new step, which may hide a field of the result
+                    yield from base.mentioning({step}) & _reached([(section, name)], base.users)
+
+    def _is_shallow(self, new: Checker) -> bool:
+        """Kept rules do not know if the chains of calls under them have grown."""
+        old, chains = self.base.rules, {name: new.rule(name).calls for name in new.rule_parts}
+        grown = sum(
+            calls for name, calls in chains.items() if name in old and calls > old[name].calls
+        )
+        return not grown or max(chains.values()) + grown <= new.limits.calls
 
     def _is_in_order(self, index: Index, stale: set[Unit]) -> bool:
         """What was kept is not gone through again, so no circle or order may run through it."""
@@ -237,13 +279,6 @@ class _Variant:
             if unit in behind or (unit[0] in _VALUES and not behind.isdisjoint(stale)):
                 return False
         return True
-
-
-def _stand_in(base: Checker, rule: Rule) -> Outcome | None:
-    """Outcomes are told apart by identity, and kept callers hold the old one. It serves for all
-    callers if at most its steps' possible values differ, since those are read from the new one."""
-    old = base.settled.get(("rule", rule.name))
-    return old.outcome if old and _face(old.outcome) == _face(rule.outcome) else None
 
 
 def _units(root: Part) -> dict[Unit, Part]:
@@ -288,9 +323,10 @@ def _shape(scale: Part) -> Any:
 
 
 def _words(part: Part) -> Iterator[str]:
+    """One that is called is given again, with its bracket."""
     for layer in part.layers():
         if not layer.key.isidentifier():  # a row's condition, call or target
-            yield from NAME.findall(layer.key)
+            yield from _words_in(layer.key)
         if not layer.children:
             yield from _words_in(layer.node)
     for name, inner in part.children.items():
@@ -300,7 +336,8 @@ def _words(part: Part) -> Iterator[str]:
 
 def _words_in(node: Node) -> Iterator[str]:
     if isinstance(node, Text):
-        yield from NAME.findall(node)
+        for word, bracket in _WORD.findall(node):
+            yield from (word, f"{word}(") if bracket else (word,)
         return
     for inner in (*node, *node.values()) if isinstance(node, Table) else node:
         yield from _words_in(inner)
@@ -319,20 +356,3 @@ def _is_same(one: Part | None, other: Part | None) -> bool:
         and _is_same(one.defaults, other.defaults)
         and all(map(_is_same, one.children.values(), other.children.values()))
     )
-
-
-def _face(thing: Rule | Outcome) -> Hashable:
-    if isinstance(thing, Outcome):
-        slots = [(one.name, one.type, one.path) for one in thing.slots.values()]
-        return *slots, _deep(thing.slots[RESULT].type), thing.private, _deep(thing.skippable)
-    inputs = [(s.name, _deep(s.type), s.default, s.path) for s in thing.inputs.values()]
-    return *inputs, thing.steps, thing.updated, thing.rolls, thing.calls
-
-
-def _deep(type: Any) -> Any:
-    """Equal for types that are alike even in what `==` leaves out, such as possible values."""
-    if isinstance(type, tuple):
-        return tuple(map(_deep, type))
-    if isinstance(type, Scale | Sheet | Outcome) or not attrs.has(type.__class__):
-        return type
-    return type.__class__, _deep(attrs.astuple(type, recurse=False))

@@ -8,9 +8,10 @@ or the primitive `decide(options, seat, point)`, which gives a position in the o
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from operator import attrgetter
+from typing import Any, get_args
 
-from attrs import astuple, frozen
+from attrs import fields_dict, frozen
 
 from ..source.document import Text
 from .nodes import (
@@ -31,6 +32,14 @@ from .nodes import (
 PLAY = "(play)"  # no author can write this name
 HABITS, BEST = (0, None), (1, None)
 CHOSEN, BY_HABIT = "chosen", "chosen by habit"  # what an explanation says of the step
+
+
+# All that a node holds, but for those that hold no core.
+_PARTS = {
+    kind: attrgetter(*(name for name, one in fields_dict(kind).items() if "Core" in str(one.type)))
+    for kind in get_args(Core)
+    if kind not in (Const, Var, Constant)
+}
 
 
 def best_for(seat: Any) -> tuple[int, Any]:
@@ -63,13 +72,13 @@ def choices_in(
     seen: set[Core] = set()
     while unread:
         core = unread.pop()
-        if isinstance(core, tuple):
+        if type(core) is tuple:
             unread += reversed(core)
-        elif isinstance(core, Core) and not isinstance(core, Const | Var) and core not in seen:
+        elif (parts := _PARTS.get(type(core))) and core not in seen:
             seen.add(core)
-            if isinstance(core, Note) and core.point:
+            if type(core) is Note and core.point:
                 found[core.point] = None
-            elif isinstance(core, Call):
+            elif type(core) is Call:
                 found |= dict.fromkeys(in_call(core.function))
-            unread.append(astuple(core, recurse=False))
+            unread.append(parts(core))
     return tuple(found)

@@ -36,6 +36,7 @@ from .types import (
     holds,
     loosened,
     parts_of,
+    types_in,
 )
 
 MOST_POSSIBLE = 500
@@ -165,6 +166,9 @@ def folded(value: Typed, site: Site) -> Core:
 def sized(value: Typed, site: Site) -> Typed:
     """Lists of lists can grow exponentially by sharing, so measure them as they are built."""
     parts = parts_of(value.type)
+    for part in (inner for one in parts for inner in types_in(one)):
+        if isinstance(part, Outcome):
+            part.is_listed = True
     if any(holds(part, lambda type: isinstance(type, ListOf | MapOf | Pool)) for part in parts):
         check_type_size(value.type, site)
         return Typed(op("sized", value.core, site=site), value.type)

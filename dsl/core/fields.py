@@ -84,9 +84,7 @@ def read_field(
     name, core = str(token), owner.core
     definitions = scope.definitions
     match owner.type:
-        case Outcome(rule, slots, private) if name in slots and name not in private:
-            if rule in definitions.stand_ins:
-                slots = definitions.rule(rule).outcome.slots
+        case Outcome(_, slots, private) if name in slots and name not in private:
             scope.used(token, *slots[name].path)
             value = Typed(item(core, list(slots).index(name)), known(slots[name].type))
             return present(value, name, site)

@@ -11,14 +11,14 @@ from typing import Any, ParamSpec, Self, TypeVar
 from ..source.document import Text
 from ..source.errors import MOST_PROBLEMS, Broken, Enough, Error, LimitError, Place, Problem
 from ..source.limits import Allowance
-from ..source.outline import Part
+from ..source.outline import NamePath, Part
 from ..source.spelling import listed
 from ..source.tables.grid import name_of
 from ..syntax import parser
 from ..syntax.mentions import mentions
 from .index import Index
 from .nodes import Body, Typed
-from .types import Outcome, Scale, Sheet, Slot
+from .types import Scale, Sheet, Slot
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -45,10 +45,9 @@ class Ledger:
         self.constants: dict[str, Typed] = {}  # each after those that it reads
         # Constants that stand for characters: each one's name, and the fault if there is none such.
         self.characters: dict[str, tuple[str, Problem]] = {}
+        self.character_users: set[tuple[str, NamePath]] = set()  # by each of those constants
         self.may_name_characters = False
         self.scales = {name: _scale(part) for name, part in self.scale_parts.items()}
-        # In a variant, calls of a rule may keep the type that they had in the base: see `sharing`.
-        self.stand_ins: dict[str, Outcome] = {}
         self.guessed_at: set[str] = set()  # words whose reading rests on what names are near them
         self.settled: dict[tuple[Hashable, str], Any] = {}
         self._checking: dict[tuple[Hashable, str], None] = {}

@@ -13,7 +13,7 @@ from attrs import define
 
 from ..source.document import Text
 from ..source.errors import Place
-from .types import Type
+from .types import Outcome, Type
 
 _variables = count()
 
@@ -145,11 +145,15 @@ Core: TypeAlias = Const | Var | Constant | Op | Branch | Let | Once | Each | Loo
 
 @define(eq=False)
 class Body:
-    """A function: a rule, a derived field, a default, a check or a stacking policy."""
+    """A function: a rule, a derived field, a default, a check or a stacking policy.
+
+    A rule's has its `outcome`, of which a call in a variant may hold the base's.
+    """
 
     params: tuple[Var, ...]
     core: Core
     rolls: bool = False
+    outcome: Outcome | None = None
 
 
 TRUE, FALSE, NONE = Const(True), Const(False), Const(None)

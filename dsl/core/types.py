@@ -70,7 +70,8 @@ class Sheet:
 class Outcome:
     """What a call gives: its result, its inputs after their updates, then its steps.
 
-    If the result is a step that may be skipped, that step is `skippable`.
+    If the result is a step that may be skipped, that step is `skippable`. It `is_listed` once a
+    formula has put it in a list or a map.
     """
 
     rule: str
@@ -78,6 +79,7 @@ class Outcome:
     private: frozenset[str] = frozenset()
     skippable: Slot | None = None
     result_text: str = ""
+    is_listed: bool = False
 
 
 @frozen
@@ -164,16 +166,19 @@ def parts_of(type: Type) -> list[Type]:
     return []
 
 
-def holds(type: Type, test: Callable[[Type], bool]) -> bool:
-    """Whether the type, or any within it, passes the test."""
+def types_in(type: Type) -> Iterator[Type]:
+    """The type, and each one within it."""
     unread, seen = [type], set()
     while unread:
         if id(type := unread.pop()) not in seen:
-            if test(type):
-                return True
+            yield type
             seen.add(id(type))
             unread += parts_of(type)
-    return False
+
+
+def holds(type: Type, test: Callable[[Type], bool]) -> bool:
+    """Whether the type, or any within it, passes the test."""
+    return any(map(test, types_in(type)))
 
 
 def loosened(type: Type) -> Type:

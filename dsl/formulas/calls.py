@@ -59,7 +59,7 @@ def _rule(scope: Scope, node: Syntax, name: str) -> Typed:
     names = Bindings()
     given, written = _given(scope, node, node.parts, rule.inputs, names)
     args = _completed(scope, node, rule.inputs, given, names)
-    site, outcome = scope.site(node), definitions.stand_ins.get(rule.name, rule.outcome)
+    site, outcome = scope.site(node), rule.outcome
     call: Core = Note("call", Call(rule.name, args, site), outcome, scope.written(node))
     if scope.after_call:
         call = scope.after_call(scope, rule, written, call)

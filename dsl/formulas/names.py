@@ -74,6 +74,8 @@ def _character(scope: Scope, name: str, sheet: Sheet, if_unknown: Problem) -> Ty
         definitions.referring(scope.text.place, definitions.field_default, sheet, field)
     definitions.constants.setdefault(key, Typed(NONE, sheet))
     definitions.characters.setdefault(key, (name, if_unknown))
+    if scope.uses.user:
+        definitions.character_users.add((key, scope.uses.user))
     return Typed(Constant(key), sheet)
 
 

@@ -151,15 +151,17 @@ class Witness(Choosing):
         return Walker(self.library, Run(self.run.limits)).value(core, variables)
 
     def _named(self, note: Note, variables: Variables) -> Any:
-        event = Event(note.role, note.label, note.type if note.role == "call" else None)
+        event, type = Event(note.role, note.label), note.type
+        if note.role == "call" and isinstance(note.value, c.Call):
+            event.type = type = self.library.functions[note.value.function].outcome
         if note.keys:
             event.keys = [
-                (name, *seen(self, self._aside(key, variables), type, variables))
-                for name, key, type in note.keys
+                (name, *seen(self, self._aside(key, variables), key_type, variables))
+                for name, key, key_type in note.keys
             ]
         value = self._within(event, self.value, note.value, variables)
         if event.kind != "row":
-            event.value, event.type = seen(self, value, note.type, variables)
+            event.value, event.type = seen(self, value, type, variables)
         if note.role == "update" and note.before:
             event.given = path = [self._aside(note.before, variables)]
             for kind, key in note.path:

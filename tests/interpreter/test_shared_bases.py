@@ -8,7 +8,7 @@ import pytest
 import houserule
 from houserule.dsl.check import sharing
 from houserule.dsl.core.nodes import Var
-from houserule.dsl.core.types import Outcome, spelled
+from houserule.dsl.core.types import RESULT, Member, Outcome, Scale, Sheet, spelled, types_in
 from houserule.dsl.source import files
 from houserule.dsl.source.errors import Place
 
@@ -43,6 +43,16 @@ rules:
   lone:
     steps:
       mood: {lookup: 1d2, 1: 'Luck', 2: 'Doom'}
+  many:
+    steps: {tries: lone() for n in 1..2}
+  wound:
+    inputs: {hero: Hero}
+    steps: {cut: {choose: [1, 2], habit: 1}}
+    updates: {hero.hp: hero.hp - cut}
+  brawl:
+    inputs: {hero: Hero = Hero()}
+    do: {blow: wound(hero), left: hero.hp + hero.reach, deep: swing().aim.roll}
+    goal: most left
 """
 EDITS = [
     "title: Only a name",
@@ -83,6 +93,12 @@ EDITS = [
     "rules: {swing: {steps: {best: original + 1}}}",
     "rules: {max: {inputs: {a: int, b: int}, steps: {c: a * b}}}",
     "rules: {mine: {steps: {n: swing() + die()}}}",
+    "rules: {die: {steps: {total: original + luck, luck: 1d2}}, m: {steps: {n: swing().aim.luck}}}",
+    "rules: {die: {inputs: {more: int = 1}, steps: {total: original + more}}}",
+    "rules: {swing: {steps: {aim: 2, harm: 3}}}",
+    "rules: {lone: {steps: {held: '[1, 2]'}}}",
+    "rules: {wound: {updates: {hero.size: large}}}",
+    "rules: {wound: {steps: {cut: {choose: [1, 2, 3], habit: 3}}}}",
 ]
 
 
@@ -92,8 +108,12 @@ def lowered(thing, names):
         return str(thing), thing.end
     if isinstance(thing, Var):
         return names.setdefault(thing.id, len(names))
-    if isinstance(thing, Outcome):  # a step's possible values are read from its rule, not here
-        return thing.rule, [(name, spelled(slot.type)) for name, slot in thing.slots.items()]
+    if isinstance(thing, Scale | Sheet):
+        return thing.name
+    if isinstance(thing, Member):
+        return thing.sheet.name, names.setdefault(thing.roster, len(names)), thing.owners
+    if isinstance(thing, Outcome):  # kept code reads only the result from it
+        return thing.rule, spelled(thing.slots[RESULT].type)
     if attrs.has(type(thing)):
         if id(thing) in names.setdefault("open", set()):
             return "circle"
@@ -106,38 +126,46 @@ def lowered(thing, names):
     return [lowered(one, names) for one in thing] if isinstance(thing, list | tuple) else thing
 
 
+def steps_within(outcome):
+    calls = (one for one in types_in(outcome) if isinstance(one, Outcome))
+    return {(one.rule, *((n, spelled(s.type)) for n, s in one.slots.items())) for one in calls}
+
+
 def all_about(text, sources):
     try:
         game = houserule.loads(text, sources=sources)
     except houserule.Error as error:
-        return str(error), 0
-    found = {part: houserule.as_data(getattr(game, part)) for part in ("rules", "constants")}
-    found["index"] = houserule.as_data(list(game.index.values()))
+        return str(error), None
+    found = {"constants": game.constants, "index": lowered(list(game.index.values()), {})}
+    found["rules"] = [(one.steps, one.result_type, one.updates) for one in game.rules.values()]
     found["warnings"] = list(map(str, game.warnings))
-    for name, rule in game.rules.items():
+    for name in game.rules:
+        checked = game._game.rule(name)
+        found[name, "types"] = steps_within(checked.outcome), lowered(checked.choices, {})
         if sources:
             found[name, "code"] = lowered(game._game.definitions.functions[name], {})
-        if not any(one.required for one in rule.inputs.values()):
+        if name in ("either", "brawl", "mine", "m", "lead", "stat_points"):
             try:
                 roll = game.roll(name, seed=1)
-                found[name] = roll.as_data(), roll.narrate(), sources and game.odds(name).as_data()
+                found[name] = roll.steps, roll.explain(), roll.narrate()
             except houserule.Error as error:
                 found[name] = str(error)
-    return found, len(game._game.definitions.kept)
+    kept = game._game.definitions.kept
+    return found, {name for name in game.rules if ("rules", name) not in kept} if kept else None
 
 
 def both_ways(text, monkeypatch, sources=None):
-    """How many units were kept from the base."""
+    """The rules that were checked again, or None if nothing was kept."""
     for _ in range(2):
         houserule.loads(re.match("extends: .*", text)[0], sources=sources)
-    shared, kept = all_about(text, sources)
+    shared, checked = all_about(text, sources)
     with monkeypatch.context() as patch:
         patch.setattr(sharing, "base_of", lambda *_: None)
         if sources:
             patch.setattr(files.readings, "get", lambda _: None)
         fresh, none_kept = all_about(text, sources)
-    assert shared == fresh and none_kept == 0
-    return kept
+    assert shared == fresh and none_kept is None
+    return checked
 
 
 @pytest.mark.parametrize("edit", EDITS)
@@ -145,15 +173,55 @@ def test_a_variant_is_the_same_either_way(edit, monkeypatch):
     both_ways(f"extends: base\n{edit}", monkeypatch, {"base": BASE})
 
 
-def test_what_an_edit_cannot_reach_is_kept(monkeypatch):
-    text = "extends: base\nrules: {die: {steps: {total: original + 1}}}"
-    # All twelve but `die`, and `pair`, which looks inside the rules that it calls.
-    assert both_ways(text, monkeypatch, {"base": BASE}) == 10
+@pytest.mark.parametrize(
+    ("edit", "checked"),
+    [
+        ("die: {steps: {total: original + 1}}", "die"),
+        ("swing: {steps: {harm: 2d6, luck: 1d2}}", "swing"),
+        ("die: {steps: {roll: 1d3 + 0}}", "die omen brawl"),
+        ("wound: {steps: {cut: {choose: [2, 1], habit: 1}}}", "wound"),
+    ],
+)
+def test_what_an_edit_cannot_reach_is_kept(edit, checked, monkeypatch):
+    text = f"extends: base\nrules: {{{edit}}}"
+    # `pair` looks inside the rules that it calls.
+    assert both_ways(text, monkeypatch, {"base": BASE}) == {"pair", *checked.split()}
+
+
+def test_a_chain_of_calls_that_grows_through_kept_rules_is_too_long():
+    limits, sources = houserule.Limits(calls=3), {"base": BASE}
+    for _ in range(3):
+        houserule.loads("extends: base", sources=sources, limits=limits)
+    text = "extends: base\nrules: {die: {steps: {total: original + n()}}, n: {steps: {n: 1}}}"
+    with pytest.raises(houserule.LimitError, match="calls"):
+        houserule.loads(text, sources=sources, limits=limits)
 
 
 def test_a_bundled_variant_is_the_same_either_way(monkeypatch):
     text = houserule.bundled()["quad-strict"].read_text("utf-8")
     both_ways("extends: quad\n" + text.replace("extends: quad\n", ""), monkeypatch)
+
+
+@pytest.mark.parametrize(
+    ("edit", "checked", "power"),
+    [
+        ("rules: {die: {steps: {n: 2}}}", {"die"}, 2),
+        ("constants: {edge: 5}", {"lead"}, 6),
+        ("rules: {lead: {inputs: {hero: Hero = Hero(hp=7)}}}", {"lead"}, 7),
+    ],
+)
+def test_a_base_that_names_characters_is_shared(edit, checked, power, monkeypatch):
+    base = """
+    characters: party
+    constants: {edge: 1}
+    sheets: {Hero: {fields: {hp: int = edge + 1}}}
+    rules:
+      die: {steps: {n: 1}}
+      lead: {inputs: {hero: Hero = ann}, steps: {power: hero.hp}}
+    """
+    text, sources = f"extends: base\n{edit}", {"base": base, "party/ann.yaml": "name: Ann"}
+    assert both_ways(text, monkeypatch, sources) == checked
+    assert houserule.loads(text, sources=sources).roll("lead").value == power
 
 
 def test_a_shared_base_still_counts_against_the_limits():

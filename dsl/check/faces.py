@@ -1,0 +1,131 @@
+"""What the check of a caller can see of a rule, and so when the caller needs no new one.
+
+Every caller sees the rule's *face*: its inputs, its result, what it changes, its choices and where
+its outcome holds sheets. A step is seen only by those that read it. Say that a variant turns
+`roll: 2d6` into `2d6 + 1`:
+
+    attempt: check(aim)    # sees the face, which is the same: kept
+    lucky: attempt.roll    # reads the step, which is no longer a pool: checked again
+
+Kept code goes on holding the old outcome's type, of which play reads only the result. A kept `Rule`
+is *relinked* to the new one, so that whatever is checked later sees what it would in a whole check.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any
+
+import attrs
+from attrs import evolve
+
+from ..core.nodes import ChoicePoint
+from ..core.scope import Definitions, Rule
+from ..core.types import (
+    RESULT,
+    ListOf,
+    MapOf,
+    Outcome,
+    Scale,
+    Sheet,
+    Skippable,
+    Slot,
+    Type,
+    holds,
+    types_in,
+)
+
+
+class Faces:
+    """Compares the rules of a base with those of its variants."""
+
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        # Lists of calls are measured and compared by all that they hold, and a call that gives a
+        # sheet has its whole type copied. Every step of these is a part of their face.
+        outcomes = (rule.outcome for rule in rules)
+        whole = [one for one in outcomes if one.is_listed or _has_sheets(one.slots[RESULT])]
+        inner = (type for one in whole for type in types_in(one))
+        self._seen_whole = {one.rule for one in inner if isinstance(one, Outcome)}
+
+    def of_rule(self, rule: Rule) -> object:
+        inputs = [(s.name, self.of(s.type), s.default, s.path) for s in rule.inputs.values()]
+        choices = [(p.name, p.site.owner, p.seat and self.of(p.seat.type)) for p in rule.choices]
+        return *inputs, *choices, rule.updated, rule.rewrites, rule.rolls, self.of(rule.outcome)
+
+    def of(self, type: Any) -> object:
+        """Equal for types that are alike even in what `==` leaves out, such as possible values."""
+        if isinstance(type, tuple):
+            return tuple(map(self.of, type))
+        if isinstance(type, Outcome):
+            seen = [
+                self._of_step(type, at, slot)
+                for at, slot in enumerate(type.slots.values())
+                if at == 0 or type.rule in self._seen_whole or _has_sheets(slot)
+            ]
+            return type.rule, *seen, self.of(type.skippable)
+        if isinstance(type, Scale | Sheet) or not attrs.has(type.__class__):
+            return type
+        return type.__class__, self.of(attrs.astuple(type, recurse=False))
+
+    def _of_step(self, outcome: Outcome, at: int, slot: Slot) -> object:
+        return at, slot.name, slot.path, slot.name in outcome.private, self.of(slot.type)
+
+    def changed_steps(self, old: Outcome, new: Outcome) -> Iterator[str]:
+        """Those that have come, gone or moved, or that have another type."""
+        before, after = (
+            {s.name: self._of_step(one, at, s) for at, s in enumerate(one.slots.values())}
+            for one in (old, new)
+        )
+        return (name for name in before | after if before.get(name) != after.get(name))
+
+
+def _has_sheets(slot: Slot) -> bool:
+    return slot.type is not None and holds(slot.type, lambda one: isinstance(one, Sheet))
+
+
+class Relinker:
+    """Makes the `old` rules of a base refer to those of a variant's `definitions`."""
+
+    def __init__(self, old: Mapping[str, Rule], definitions: Definitions) -> None:
+        self._old, self._definitions = old, definitions
+        self._copies: dict[Outcome | Sheet, Type] = {}
+
+    def rule(self, rule: Rule, rechecked: Collection[str]) -> Rule:
+        """`rechecked` names the rules under it that the variant checks again."""
+        points: dict[ChoicePoint, ChoicePoint] = {}
+        for name in rechecked:
+            if before := self._old[name].choices:
+                points |= zip(before, self._definitions.rule(name).choices, strict=False)
+        choices = tuple(points.get(point, point) for point in rule.choices)
+        outcome = self._copy(rule.outcome)
+        assert isinstance(outcome, Outcome)
+        return evolve(rule, outcome=outcome, choices=choices)
+
+    def _type(self, type: Type) -> Type:
+        match type:
+            case Outcome(name) if name in self._old and type is self._old[name].outcome:
+                return self._definitions.rule(name).outcome
+            case Outcome() | Sheet(authored=False):
+                if type not in self._copies:
+                    self._copies[type] = self._copy(type)
+                return self._copies[type]
+            case ListOf(inner) | Skippable(inner):
+                new = self._type(inner)
+                return type if new is inner else type.__class__(new)
+            case MapOf(key, inner):
+                new = self._type(inner)
+                return type if new is inner else MapOf(key, new)
+        return type
+
+    def _copy(self, type: Outcome | Sheet) -> Type:
+        slots = type.slots if isinstance(type, Outcome) else type.fields
+        changed = {
+            name: evolve(slot, type=new)
+            for name, slot in slots.items()
+            if slot.type and (new := self._type(slot.type)) is not slot.type
+        }
+        if not changed:
+            return type
+        if isinstance(type, Outcome):
+            return evolve(type, slots=slots | changed)
+        return evolve(type, fields=slots | changed)
