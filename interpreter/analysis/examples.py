@@ -25,7 +25,8 @@ from ..runtime.run import DiceError, TableDice
 from ..runtime.values import exported, shown
 from .answering import Answers
 from .game import Game, Solving
-from .measuring import Effort, Measurer, figure_of
+from .measuring.figures import Effort, figure_of
+from .measuring.measurer import Measurer
 from .settings import reached_by
 
 _FIGURE = re.compile(r"[-+]?\d{1,2000}(?:/[1-9]\d{0,2000}|\.(\d{1,100}))? *(%?)")

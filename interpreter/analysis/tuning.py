@@ -18,7 +18,8 @@ from ..dsl.source.errors import Cancelled, Error
 from ..runtime.meter import Meter, stop_if_cancelled
 from ..runtime.presenting import Result, to_data
 from .game import Game, Inputs, Of
-from .measuring import EXACT, Effort, Measurer, Method, Setup, figure_of
+from .measuring.figures import EXACT, Effort, Method, figure_of
+from .measuring.measurer import Measurer, Setup
 from .settings import Knob, knob, read_by, turned
 from .varying import Varied, blamed, combinations, groups_of, size_of, values_of
 

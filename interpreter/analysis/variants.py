@@ -14,7 +14,7 @@ from ..dsl.source.errors import Error
 from ..runtime.values import exported
 from .game import Game, Inputs
 from .settings import Knob, formula_of, knob, nested, turned
-from .weighing import parts_of
+from .variables import parts_of
 
 SIGNATURE = "# Written by houserule tune."
 

@@ -24,7 +24,7 @@ from ..runtime.meter import Meter
 from ..runtime.presenting import Result
 from ..runtime.results import Odds
 from .game import Game, Inputs, Of, Solving
-from .measuring import each_answer
+from .measuring.counting import each_answer
 from .settings import Labelled, knob, turned
 from .settings import settled as settled
 

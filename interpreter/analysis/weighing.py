@@ -2,31 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, overload
 
 from attrs import asdict, frozen
 
-from ..dsl.core.types import BOOL, DICE, NUMBER, ListOf, MapOf, Scale, Sheet, Type, Whole
+from ..dsl.core.types import BOOL, DICE, Scale
 from ..dsl.source.errors import Error
-from ..dsl.source.outline import NamePath
+from ..runtime.meter import stop_if_cancelled
 from ..runtime.presenting import Result, to_data
 from ..runtime.values import exported
 from .game import Game, Inputs, Of
-from .measuring import (
-    Change,
-    Effort,
-    Measurer,
-    Method,
-    Setup,
-    change_in_figure,
-    figure_of,
-    is_chance,
-)
-from .settings import Knob, knob, read_by, turned
+from .measuring.counting import has_rounds
+from .measuring.figures import Change, Effort, Method, change_in_figure, figure_of, is_chance
+from .measuring.measurer import Measurer, Setup
+from .settings import turned
+from .variables import Leaf, leaves
 
-Leaf = tuple[Knob, Any]  # and its value, as it is held
+_MOST_IDLE, _COST_OF_A_CHECK = 200, 10  # in cells
 
 
 @frozen
@@ -58,13 +52,17 @@ class Weight:
 
 @frozen
 class Weighing(Result, Sequence[Weight]):
-    """The largest effect first. `figure` is the chance or the mean as things stand."""
+    """The largest effect first. `figure` is the chance or the mean as things stand.
+
+    `left_out` has the cells that were not weighed, as their words do not seem to be in play.
+    """
 
     rows: tuple[Weight, ...]
     figure: Fraction
     error: float
     is_chance: bool
     method: Method
+    left_out: tuple[str, ...] = ()
 
     @overload
     def __getitem__(self, at: int) -> Weight: ...
@@ -91,69 +89,35 @@ class Weighing(Result, Sequence[Weight]):
             "error": self.error,
             "method": asdict(self.method),
             "rows": [one.as_data() for one in self],
+            "left_out": [*self.left_out],
         }
 
 
-def parts_of(name: str, held: Any, type: Type | None) -> Iterator[tuple[str, Any, Type | None]]:
-    """A value, and then each part within it, by the names that `--vary` takes."""
-    yield name, held, type
-    if isinstance(type, Sheet) and type.authored:
-        for (field, slot), part in zip(type.fields.items(), held, strict=False):
-            yield from parts_of(f"{name}.{field}", part, slot.type)
-    elif isinstance(type, ListOf):
-        for at, part in enumerate(held, 1):
-            yield from parts_of(f"{name}[{at}]", part, type.item)
-    elif isinstance(type, MapOf):
-        for key, part in zip(held[0].written, held[1], strict=True):
-            word = str(exported(key, type.key))
-            step = f".{word}" if word.isidentifier() else f'["{word}"]'
-            yield from parts_of(name + step, part, type.value)
-
-
-def neighbours(held: Any, type: Type | None) -> tuple[Any, Any]:
+def _neighbours(leaf: Leaf) -> tuple[Any, Any]:
     """One less and one more, as they would be typed. Dice have their bonus moved."""
+    held, type = leaf.held, leaf.type
 
     def moved(step: int) -> Any:
+        if type is None:
+            return f"original {'+' if step > 0 else '-'} 1"
         if isinstance(type, Scale):
             return type.words[held + step] if 0 <= held + step < len(type.words) else None
         if type == BOOL:
             return not held if held == (step < 0) else None
-        if type == DICE:
-            return exported((held[0], held[1] + step), DICE)
-        return held + step if isinstance(type, Whole) or type == NUMBER else None
+        return exported((held[0], held[1] + step), DICE) if type == DICE else held + step
 
     return moved(-1), moved(1)
 
 
-def _leaves(
-    game: Game[Any], rule: str, args: Sequence[Any], read: Collection[NamePath]
-) -> Iterator[Leaf]:
-    """Of a scale, the cells of the words that are in play, or of all if none is known to be."""
-    known, constants, slots = game.definitions, game.library.constants, game.rule(rule).inputs
-    wholes = [(name, held, slots[name].type) for name, held in zip(slots, args, strict=True)]
-    wholes += [
-        (name, constants[name], known.constants[name].type)
-        for name in known.constant_parts
-        if ("constants", name) in read and name not in slots
-    ]
-    words: dict[str, set[int]] = {}
-    for name, held, type in (part for whole in wholes for part in parts_of(*whole)):
-        if isinstance(type, Scale):
-            words.setdefault(type.name, set()).add(held)
-        if isinstance(type, MapOf) and isinstance(type.key, Scale):
-            words.setdefault(type.key.name, set()).update(held[0].written)
-        if neighbours(held, type) != (None, None):
-            if (one := knob(game, rule, name)).defined in read:
-                yield one, held
-    for name, scale in known.scales.items():
-        for column in (one for one in scale.columns if ("columns", name, one) in read):
-            for at, held in enumerate(constants.get(f"{name}.{column}", ())):
-                word = scale.words[at]
-                if name not in words or at in words[name] or ("scales", name, word) in read:
-                    cell = f"{name}.{word}" + f".{column}" * (len(scale.columns) > 1)
-                    if name not in slots and (one := knob(game, rule, cell)).type != BOOL:
-                        if not isinstance(one.type, Scale):
-                            yield one, held
+def _affordable(game: Game[Any], rule: str, found: Sequence[Leaf]) -> list[Leaf]:
+    """A rule may come to a word that it was not given, so the cells of all are weighed if that is
+    cheap. One in a column that rolls is not cheap, as the game is checked anew for it."""
+    idle = [leaf for leaf in found if not leaf.in_play]
+    cost = sum(1 if leaf.knob.type else _COST_OF_A_CHECK for leaf in idle)
+    is_cheap = cost <= _MOST_IDLE and 2 * len(found) <= game.limits.cells
+    if is_cheap and not has_rounds(game, rule):
+        return [*found]
+    return [leaf for leaf in found if leaf.in_play]
 
 
 def weigh(
@@ -161,24 +125,21 @@ def weigh(
 ) -> Weighing:
     measurer = Measurer(rule, of, given, game.limits, effort, share=3)
     measurer.query(game)
-    args, _ = game.case(rule, inputs)
-    leaves = [
-        (one, held, steps)
-        for one, held in _leaves(game, rule, args, read_by(game, rule, of, given))
-        if (steps := neighbours(held, one.type)) != (None, None)
-    ]
-    if 2 * len(leaves) > game.limits.cells:
+    found = list(leaves(game, rule, inputs, of, given))
+    weighed = _affordable(game, rule, found)
+    if 2 * len(weighed) > game.limits.cells:
         raise game.limits.passed("cells", hint="The rule reads too many numbers to weigh them all.")
 
-    def setup(one: Knob, value: Any) -> Setup | Error:
+    def setup(leaf: Leaf, value: Any) -> Setup | Error:
+        stop_if_cancelled(effort.cancel)
         try:
             if value is not None:
-                return turned(game, rule, inputs, [(one, value)])
+                return turned(game, rule, inputs, [(leaf.knob, value)])
         except Error as error:
             return error
         return Error("There is no such value.")
 
-    moved = [setup(one, value) for one, _, steps in leaves for value in steps]
+    moved = [setup(leaf, value) for leaf in weighed for value in _neighbours(leaf)]
     base, *others = measurer.answers([(game, inputs or {}), *moved])
     if isinstance(base, Error):
         raise base
@@ -188,12 +149,14 @@ def weigh(
         for one in others
     ]
     rows = []
-    for (one, held, steps), *ways in zip(leaves, changes[::2], changes[1::2], strict=True):
+    for leaf, *ways in zip(weighed, changes[::2], changes[1::2], strict=True):
         down, up = (way and way.beyond_doubt for way in ways)
-        lower, higher = (step if way else None for step, way in zip(steps, ways, strict=True))
+        steps = zip(_neighbours(leaf), ways, strict=True)
+        lower, higher = (step if way else None for step, way in steps)
         below, above = (way and way.interval for way in ways)
-        value = exported(held, one.type)
-        rows.append(Weight(one.name, value, down, up, lower, higher, below, above))
+        if leaf.in_play or down or up:
+            rows.append(Weight(leaf.knob.name, leaf.value, down, up, lower, higher, below, above))
     rows.sort(key=lambda row: -row.effect)
     method = Method.of([one.odds for one in (base, *others) if not isinstance(one, Error)])
-    return Weighing(tuple(rows), figure, error, is_chance(base.odds), method)
+    left_out = [leaf.knob.name for leaf in found if len(weighed) < len(found) and not leaf.in_play]
+    return Weighing(tuple(rows), figure, error, is_chance(base.odds), method, tuple(left_out))

@@ -6,7 +6,7 @@ SciPy if it is large. They are slow to import, so other questions never touch it
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ..dsl.check.goals import Manner
@@ -19,6 +19,7 @@ from ..runtime.meter import Meter
 from ..runtime.results import Odds
 from . import answers
 from .chains.clock import clock_of
+from .sameness import form_of
 from .solving.in_order import flatten_in_order, narrowed
 from .solving.tallies import tallies_in
 
@@ -44,9 +45,17 @@ def odds(
             is_rough = meter.has_rounds and found.is_numeric and not found.mean_is_exact
             yield (is_rough and _with_exact_mean(query, case, meter)) or found
         return
+    known: dict[Hashable, Odds] = {}  # by their flat forms, which cases often have in common
     for case in cases:
         with answers.within_limits(query, meter):
-            found = _odds(query, case, meter, manner, within)
+            if manner.goal:
+                found = _with_best_play(query, case, meter, manner, within)
+            else:
+                block = flatten_in_order(query, case, meter, 2)
+                block = narrowed(block, block.results)
+                if (form := len(cases) > 1 and form_of(block)) not in known:
+                    known[form] = _by_habit(query, case, block, meter, within)
+                found = known[form]
         found.play = manner.words
         yield found
 
@@ -86,26 +95,33 @@ def _allow(within: object, meter: Meter) -> None:
     meter.in_floats = within is not None
 
 
-def _odds(query: Query, case: Case, meter: Meter, manner: Manner, within: float | None) -> Odds:
-    if manner.goal:
-        from .solving.outcomes import odds_of_goal
+def _with_best_play(
+    query: Query, case: Case, meter: Meter, manner: Manner, within: float | None
+) -> Odds:
+    from .solving.outcomes import odds_of_goal
 
-        policy = solve(query, case, meter, manner, within)
-        if found := odds_of_goal(query, policy, within, meter):
-            return found
-        block = policy.block
-    else:
-        block = flatten_in_order(query, case, meter, 2)
-        block = narrowed(block, block.results)
-    if _needs_graph(block, within):
-        from .solving.outcomes import odds_of_chain
+    policy = solve(query, case, meter, manner, within)
+    return (
+        odds_of_goal(query, policy, within, meter)
+        or _through_graph(query, policy.block, meter, within)
+        or answers.odds_of_block(query, policy.block, meter)
+    )
 
-        meter.held = 0
-        if found := odds_of_chain(query, block, within, meter):
-            return found
-    if manner.goal:
-        return answers.odds_of_block(query, block, meter)
-    return next(answers.odds(query, [case], meter))
+
+def _by_habit(query: Query, case: Case, block: Block, meter: Meter, within: float | None) -> Odds:
+    """Rounds are slow to write out, so their block is used as it is, with its dice in order."""
+    if not any(one.op == "rounds" for one in everything_in(block.statements)):
+        return next(answers.odds(query, [case], meter))
+    return _through_graph(query, block, meter, within) or answers.odds_of_block(query, block, meter)
+
+
+def _through_graph(query: Query, block: Block, meter: Meter, within: float | None) -> Odds | None:
+    if not _needs_graph(block, within):
+        return None
+    from .solving.outcomes import odds_of_chain
+
+    meter.held = 0
+    return odds_of_chain(query, block, within, meter)
 
 
 def _with_exact_mean(query: Query, case: Case, meter: Meter) -> Odds | None:

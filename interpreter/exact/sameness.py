@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from itertools import compress
 from typing import Any
 
 from ..dsl.check.program import Query
@@ -13,9 +14,22 @@ from .answers import within_limits
 from .plan.flattening import flatten_for_odds
 
 
+def twins(query: Query, cases: Sequence[Case], meter: Meter) -> list[int]:
+    """For each case, the first that differs from it only in what the question cannot read."""
+    with within_limits(query, meter):
+        block, rows = flatten_for_odds(query, cases, meter)
+    read = set(Block((), block.statements, block.results).reads())
+    is_read = [param in read for param in block.params]
+    first: dict[Hashable, int] = {}
+    return [first.setdefault((*compress(row, is_read),), at) for at, row in enumerate(rows)]
+
+
 def fingerprint(query: Query, case: Case, meter: Meter) -> Hashable:
     with within_limits(query, meter):
-        block, _ = flatten_for_odds(query, [case], meter)
+        return form_of(flatten_for_odds(query, [case], meter)[0])
+
+
+def form_of(block: Block) -> Hashable:
     numbers: dict[Atom, int] = {}
 
     def atom(one: Atom) -> Any:

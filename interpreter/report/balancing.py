@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from ..analysis.measuring import SIMULATION
+from ..analysis.measuring.figures import SIMULATION
 from ..analysis.tuning import Tuning
 from ..analysis.weighing import Weighing, Weight
 from ..runtime.chances import percent
@@ -121,10 +121,19 @@ def weighing_notes(found: Weighing, full: bool = False) -> list[str]:
     is_sampled, notes = found.method.name == SIMULATION, []
     if not found:
         notes.append("The rule reads no number, dice or scale word that could be moved.")
-    if (idle := [row.name for row in found if not row.effect]) and not full:
+    if (fixed := [row.name for row in found if row.down is row.up is None]) and not full:
+        notes.append(f"Cannot be moved: {_some(fixed)}.")
+    if (
+        idle := [row.name for row in found if not row.effect and row.name not in fixed]
+    ) and not full:
         lead = "Too small to tell from noise" if is_sampled else "No effect here"
         names = ", ".join(idle) if len(idle) <= _MOST_NAMED else counted(len(idle), "more name")
         notes.append(f"{lead}: {names}.")
+    if scales := [*dict.fromkeys(name.partition(".")[0] for name in found.left_out)]:
+        notes.append(
+            f"Not weighed: {counted(len(found.left_out), 'cell')} of {listed(scales, 'and')}, "
+            "for words that neither the inputs nor the rule name."
+        )
     told = " Brackets hold the 99.9% interval, and ? marks one that holds 0." * is_sampled
     return [*notes, found.method.words + told]
 

@@ -19,7 +19,7 @@ from .run import Run
 
 T = TypeVar("T")
 
-_WORK_BETWEEN_TICKS = 20_000
+WORK_BETWEEN_TICKS = 20_000
 _PACE = 500
 _BYTES_A_ROW = 130
 _FEW_ROWS = 64
@@ -40,7 +40,11 @@ def stop_if_cancelled(cancel: Cancel | None) -> None:
         raise Cancelled("The work was cancelled.")
 
 
-class TooLongForFractions(LimitError):
+class TooLargeToCount(LimitError):
+    """A limit was passed by counting the odds, and not by any one roll."""
+
+
+class TooLongForFractions(TooLargeToCount):
     """A limit was passed in a rule with `until`, for which floats were not tried."""
 
 
@@ -68,7 +72,7 @@ class Meter(Run):
         self.is_capped = self.limits.megabytes < limits.megabytes
         self.cancel, self.progress = cancel, progress
         self.deadline = thread_time() + limits.seconds
-        self.work = _WORK_BETWEEN_TICKS
+        self.work = WORK_BETWEEN_TICKS
         self.site: Site | None = None
         self.table: dict[Any, Any] = {}
         self.last_held = self.table
@@ -85,17 +89,19 @@ class Meter(Run):
         error = self.limits.passed(
             limit, site.place if site else None, f"{reason}{grew}{floats}Simulate it instead."
         )
-        if not may_fit:
-            return error
-        eased = TooLongForFractions("")
-        eased.args, eased.problems, eased.limit = error.args, error.problems, limit
-        return eased
+        large = (TooLongForFractions if may_fit else TooLargeToCount)("")
+        large.args, large.problems, large.limit = error.args, error.problems, limit
+        return large
+
+    def now(self) -> float:
+        """The time, by the clock of its `deadline`."""
+        return thread_time()
 
     def overspent(self) -> None:
-        self.work = _WORK_BETWEEN_TICKS
+        self.work = WORK_BETWEEN_TICKS
         self.ticks += 1
         stop_if_cancelled(self.cancel)
-        if thread_time() > self.deadline:
+        if self.now() > self.deadline:
             raise self.passed("seconds")
         if self.table:
             self.expect(len(self.table), _bytes_a_row(self.table))
@@ -125,7 +131,7 @@ class Meter(Run):
 
     def afford(self, seconds: float) -> None:
         """Refuse work that cannot be interrupted, if it would outlast the time left."""
-        if seconds > 0.01 and thread_time() + seconds > self.deadline:
+        if seconds > 0.01 and self.now() + seconds > self.deadline:
             raise self.passed("seconds", "It was stopped early, since it would take longer. ")
 
     def hold(self, table: dict[Any, Any]) -> int:

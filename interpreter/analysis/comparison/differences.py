@@ -15,20 +15,11 @@ from ...runtime.foreign import native
 from ...runtime.presenting import Result, to_data
 from ...runtime.results import Distribution, Odds
 from ..game import Game, Inputs, Of
-from ..measuring import (
-    Answer,
-    Change,
-    Effort,
-    Measurer,
-    Method,
-    Pairs,
-    Setup,
-    paired_change,
-    pairs_of,
-)
-from ..probes import Given
+from ..measuring.figures import Answer, Change, Effort, Method, Pairs, paired_change, pairs_of
+from ..measuring.measurer import Measurer, Setup
 from ..settings import settled
 from ..varying import Varied, blamed, combinations, groups_of
+from .probes import Given
 
 
 @frozen

@@ -12,7 +12,7 @@ from ...dsl.source.document import spelling_of
 from ...dsl.source.errors import Error
 from ...dsl.source.outline import NamePath
 from ..game import Game
-from ..probes import Clues
+from .probes import Clues
 
 
 class Edits:

@@ -5,33 +5,29 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice, takewhile
 from random import Random
-from time import thread_time
 from typing import Any
 
 from ...dsl.check.examples import examples_of
 from ...dsl.core.types import Sheet, spelled
 from ...dsl.source.errors import Cancelled, Error, LimitError
-from ...runtime.meter import Meter, stop_if_cancelled
+from ...runtime.meter import TooLargeToCount, stop_if_cancelled
 from ...runtime.run import Run
 from ..game import Game, Of, Solving
-from ..measuring import (
-    SIMULATION,
-    Effort,
-    Measurer,
-    Method,
-    has_rounds,
-    is_too_large,
-)
-from ..probes import Given, Probes
+from ..measuring.counting import has_rounds
+from ..measuring.figures import SIMULATION, Effort, Method
+from ..measuring.measurer import Measurer
 from .differences import Difference, differences, inputs_for
 from .edits import Edits
+from .probes import Given, Probes
 
-# Shares of the limit `seconds`.
-_FOR_AN_EXAMPLE, _FOR_PROBES, _FOR_TRIALS = 1 / 2, 1 / 30, 1 / 8
+# Shares of the limit `seconds`, by a clock that counts work.
+_FOR_AN_EXAMPLE, _FOR_PROBES, _FOR_PLAYS = 1 / 2, 1 / 30, 1 / 8
 _FOR_FRACTIONS = 1 / 5  # of the time for an example
 _PROBES_AT_ONCE = 50
 _PLAYS_A_PROBE, _PLAYS_OF_ROUNDS = 3, 24
 _MOST_SUSPECTS = 3
+_TRIALS_OF_ROUNDS = 4_000
+_WORK_TO_START_A_PLAY, _WALKING = 300, 2  # a walk's unit of work is that much slower
 
 
 def _measures(before: Game[Any], after: Game[Any], name: str) -> list[list[str | None]]:
@@ -54,7 +50,7 @@ class RuleSearch:
         self.edits, self.sides, self.rule = edits, edits.sides, rule
         if not all(side.rule(rule).goal for side in self.sides):  # it has only its habits
             effort = effort._replace(solving=Solving(within=effort.solving.within))
-        self.effort, self.limits = effort, self.sides[1].limits
+        self.effort, self.clock, self.limits = effort, effort.clock, self.sides[1].limits
         self.too_large: list[Given] = []
         self.differing: list[Given] = []
         self.has_rounds = any(has_rounds(side, rule) for side in self.sides)
@@ -77,9 +73,9 @@ class RuleSearch:
     def _by_plays(self, cases: Sequence[Given], probes: Probes) -> Difference | None:
         """Rounds with choices are the slowest to count, so plays pick the cases that are worth
         it, and the first to move is taken."""
-        deadline = thread_time() + _FOR_TRIALS * self.limits.seconds
+        deadline = self.clock.now() + _FOR_PLAYS * self.limits.seconds
         waves = (islice(wave, _PROBES_AT_ONCE) for wave in probes.waves(cases))
-        others = takewhile(lambda _: thread_time() < deadline, chain.from_iterable(waves))
+        others = takewhile(lambda _: self.clock.now() < deadline, chain.from_iterable(waves))
         seen = (one for one in chain(cases, others) if self._seen_to_differ(one, _PLAYS_OF_ROUNDS))
         for inputs in chain(islice(seen, _MOST_SUSPECTS), cases):
             if (found := self._by_any_measure([inputs])) or self.too_large:
@@ -88,7 +84,7 @@ class RuleSearch:
 
     def _or_simulated(self, found: Difference | None) -> Difference | None:
         for inputs in self.too_large[:_MOST_SUSPECTS]:
-            found = found or self._moved_most([inputs], None, _FOR_TRIALS, may_simulate=True)
+            found = found or self._moved_most([inputs], None, 1, may_simulate=True)
         if not (found or self.has_played):
             raise Error("Every input that was tried is refused or fails, in both.")
         return found
@@ -100,7 +96,8 @@ class RuleSearch:
         measurer.may_simulate = may_simulate
         measurer.method = SIMULATION if may_simulate else measurer.method
         if self.has_rounds:  # fractions that do not come quickly seldom come at all
-            measurer.deadline = thread_time() + _FOR_FRACTIONS * measurer.seconds
+            measurer.most_trials = _TRIALS_OF_ROUNDS
+            measurer.deadline = self.clock.now() + _FOR_FRACTIONS * measurer.seconds
         before, after = self.sides
         setups = (
             [(game, inputs_for(game, other, self.rule, inputs)) for inputs in cases]
@@ -127,8 +124,8 @@ class RuleSearch:
         for game, other in (self.sides, self.sides[::-1]):
             if game.manner(self.rule, self.effort.solving).goal:
                 return True
-            meter = Meter(self.limits, self.effort.cancel)
-            meter.deadline = thread_time() + _FOR_AN_EXAMPLE * self.limits.seconds
+            deadline = self.clock.now() + _FOR_AN_EXAMPLE * self.limits.seconds
+            meter = self.clock.meter(self.limits, self.effort.cancel, deadline)
             try:
                 query = game.question(self.rule, of, None)
                 case = game.case(self.rule, inputs_for(game, other, self.rule, inputs))
@@ -147,9 +144,13 @@ class RuleSearch:
         try:
             return self._moved_most(cases, of, share) if cases else None
         except LimitError as error:
-            if is_too_large(error) and len(cases) == 1 and of is None:
+            if isinstance(error, TooLargeToCount) and len(cases) == 1 and of is None:
                 self.too_large += cases
-            elif len(cases) == 1 and not is_too_large(error) and share == _FOR_AN_EXAMPLE:
+            elif (
+                len(cases) == 1
+                and not isinstance(error, TooLargeToCount)
+                and share == _FOR_AN_EXAMPLE
+            ):
                 raise
         return None
 
@@ -170,16 +171,16 @@ class RuleSearch:
     def _probed(self, probes: Probes, bases: Sequence[Given]) -> Difference | None:
         """Results are counted. A change in anything else is first looked for in a few plays."""
         waves = list(probes.waves(bases))
-        deadline = thread_time() + _FOR_PROBES * self.limits.seconds * (1 + 2 * self.has_rounds)
+        deadline = self.clock.now() + _FOR_PROBES * self.limits.seconds * (1 + 2 * self.has_rounds)
         suspects: list[Given] = []
         size = 1 if self.has_rounds else _PROBES_AT_ONCE
         for left, wave in zip(range(len(waves), 0, -1), waves, strict=True):
-            until, found = thread_time() + (deadline - thread_time()) / left, []
-            while thread_time() < deadline and (cases := list(islice(wave, size))):
+            until, found = self.clock.now() + (deadline - self.clock.now()) / left, []
+            while self.clock.now() < deadline and (cases := list(islice(wave, size))):
                 found.append(self._counted(cases, None, _FOR_PROBES))
                 if len(suspects) < _MOST_SUSPECTS and not any(found):
                     suspects += (c for c in cases if self._seen_to_differ(c, _PLAYS_A_PROBE))
-                if thread_time() > until:
+                if self.clock.now() > until:
                     break
             if any(found):
                 return max(filter(None, found), key=lambda one: one.distance)
@@ -191,12 +192,16 @@ class RuleSearch:
         for game, other in (self.sides, self.sides[::-1]) if inputs not in self.too_large else ():
             stop_if_cancelled(self.effort.cancel)
             player, binder = game.player(self.rule)
+            seeds = (Random(seed + len(repr(inputs)) * count) for seed in range(count))
+            runs = [Run(self.limits, one.random) for one in seeds]
             try:
                 args = binder.bind(inputs_for(game, other, self.rule, inputs))
-                seeds = (Random(seed + len(repr(inputs)) * count) for seed in range(count))
-                plays = [player.walk(args, Run(self.limits, one.random)) for one in seeds]
+                plays = [player.walk(args, run) for run in runs]
             except Error:
                 return set()
+            finally:
+                walked = sum(self.limits.work - run.work for run in runs)
+                self.clock.spend(_WORK_TO_START_A_PLAY * count + _WALKING * walked)
             shown.append([one.steps | dict(_with_fields(one.updates)) for one in plays])
         pairs = zip(*shown, strict=True)
         seen = {name for old, new in pairs for name in old | new if old.get(name) != new.get(name)}

@@ -13,11 +13,8 @@ from ...dsl.source.errors import Cancelled, Error
 from ...runtime.meter import stop_if_cancelled
 from ...runtime.presenting import Result
 from ..game import Game
-from ..measuring import (
-    EXACT,
-    Effort,
-    Method,
-)
+from ..measuring.clocks import WorkClock
+from ..measuring.figures import EXACT, Effort, Method
 from .differences import Difference
 from .edits import Edits
 from .searching import RuleSearch
@@ -68,7 +65,9 @@ class Comparison(Result):
 
 
 def compared(before: Game[Any], after: Game[Any], effort: Effort) -> Comparison:
-    progress, effort = effort.progress, effort._replace(progress=None)  # it counts whole rules
+    """Its searches have budgets of work, and not of time, so that they always find the same."""
+    progress = effort.progress  # it counts whole rules
+    effort = effort._replace(progress=None, clock=WorkClock())
     old, new = before.program.rules, after.program.rules
     shared = [name for name in new if name in old]
     moved, same, untouched, unknown, methods = [], [], [], {}, {}

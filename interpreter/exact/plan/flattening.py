@@ -25,6 +25,7 @@ from .moving_readers import move_readers
 from .pool_rewrites import ON_POOLS, POOL_MAKERS, is_pool
 
 _SPLIT = (ON_POOLS - RANDOM) | {"faces", "sized", "contains"}
+_STEPS_A_CHARGE, _WORK_A_STEP = 256, 20
 
 
 def flatten_for_odds(query: Query, cases: Sequence[Case], meter: Meter) -> tuple[Block, list[Row]]:
@@ -35,7 +36,16 @@ def flatten_for_odds(query: Query, cases: Sequence[Case], meter: Meter) -> tuple
     return block, rows
 
 
+def _is_field(statement: Statement) -> bool:
+    return statement.op == "item" and type(statement.args[1]) is Fixed
+
+
 class OddsBuilder(Builder):
+    def exert(self) -> None:
+        super().exert()
+        if not self.effort % _STEPS_A_CHARGE:
+            self.run.spend(_STEPS_A_CHARGE * _WORK_A_STEP)
+
     def rewritten(self, name: str, args: Sequence[Value], site: Site | None) -> Value | None:
         is_known = name in pool_rewrites.REWRITTEN
         return pool_rewrites.rewritten(self, name, args, site) if is_known else None
@@ -71,7 +81,8 @@ class OddsBuilder(Builder):
         self._hoist(arm, is_wanted)
 
     def leave_loop(self, arm: Arm) -> None:
-        self._hoist(arm, lambda one: not one.random and one.op in ON_POOLS)
+        """A field is read outside too, so that the sweep need not guess at all of a record."""
+        self._hoist(arm, lambda one: not one.random and (one.op in ON_POOLS or _is_field(one)))
 
     def _hoist(self, arm: Arm, is_wanted: Callable[[Statement], bool]) -> None:
         """Move statements out of an inner block, if they cannot fail and need nothing in it."""

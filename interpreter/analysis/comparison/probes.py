@@ -12,7 +12,7 @@ from itertools import chain, islice, zip_longest
 from random import Random
 from typing import Any, NamedTuple
 
-from ..dsl.core.types import (
+from ...dsl.core.types import (
     BOOL,
     DICE,
     NUMBER,
@@ -25,10 +25,10 @@ from ..dsl.core.types import (
     Type,
     Whole,
 )
-from ..dsl.source.errors import Error
-from .game import Game
-from .settings import Knob, knob, read_by, turned
-from .weighing import parts_of
+from ...dsl.source.errors import Error
+from ..game import Game
+from ..settings import Knob, knob, read_by, turned
+from ..variables import parts_of
 
 _MOST_BASES, _MOST_VALUES, _MOST_PROBES = 6, 40, 400
 _STEPS = (1, -1, 2, -2, 3, -3, 5, -5, 10, -10, 20, 100)
