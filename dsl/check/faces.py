@@ -1,4 +1,4 @@
-"""What the check of a caller can see of a rule, and so when the caller needs no new one.
+"""What the check of a user can see of a rule or a sheet, and so when the user needs no new one.
 
 Every caller sees the rule's *face*: its inputs, its result, what it changes, its choices and where
 its outcome holds sheets. A step is seen only by those that read it. Say that a variant turns
@@ -7,8 +7,10 @@ its outcome holds sheets. A step is seen only by those that read it. Say that a 
     attempt: check(aim)    # sees the face, which is the same: kept
     lucky: attempt.roll    # reads the step, which is no longer a pool: checked again
 
-Kept code goes on holding the old outcome's type, of which play reads only the result. A kept `Rule`
-is *relinked* to the new one, so that whatever is checked later sees what it would in a whole check.
+A sheet's face is its fields, and a derived field is seen only by those that read it.
+
+Kept code goes on holding the old types, of which play reads only the faces. A kept `Rule` is
+*relinked* to the new ones, so that whatever is checked later sees what it would in a whole check.
 """
 
 from __future__ import annotations
@@ -34,6 +36,7 @@ from ..core.types import (
     holds,
     types_in,
 )
+from ..source.outline import NamePath
 
 
 class Faces:
@@ -63,6 +66,17 @@ class Faces:
                 if at == 0 or type.rule in self._seen_whole or _has_sheets(slot)
             ]
             return type.rule, *seen, self.of(type.skippable)
+        if isinstance(type, Sheet) and type.authored:
+            # A narration names a field after a default that reads another.
+            return type.name, *(
+                (
+                    one.name,
+                    self.of(one.type),
+                    one.default,
+                    one.default and one.default.reads and one.default_text,
+                )
+                for one in type.fields.values()
+            )
         if isinstance(type, Scale | Sheet) or not attrs.has(type.__class__):
             return type
         return type.__class__, self.of(attrs.astuple(type, recurse=False))
@@ -70,13 +84,22 @@ class Faces:
     def _of_step(self, outcome: Outcome, at: int, slot: Slot) -> object:
         return at, slot.name, slot.path, slot.name in outcome.private, self.of(slot.type)
 
-    def changed_steps(self, old: Outcome, new: Outcome) -> Iterator[str]:
-        """Those that have come, gone or moved, or that have another type."""
-        before, after = (
-            {s.name: self._of_step(one, at, s) for at, s in enumerate(one.slots.values())}
-            for one in (old, new)
-        )
-        return (name for name in before | after if before.get(name) != after.get(name))
+    def changed_parts(
+        self, old: Outcome | Sheet, new: Outcome | Sheet
+    ) -> Iterator[tuple[str, NamePath]]:
+        """Each step or derived field that has come, gone or changed, and its old path if any."""
+        before, after = map(self._parts, (old, new))
+        slots = old.slots if isinstance(old, Outcome) else old.derived
+        for name in before | after:
+            if before.get(name) != after.get(name):
+                yield name, slots[name].path if name in slots else ()
+
+    def _parts(self, type: Outcome | Sheet) -> dict[str, object]:
+        if isinstance(type, Sheet):
+            return {name: (one.default, self.of(one.type)) for name, one in type.derived.items()}
+        return {
+            one.name: self._of_step(type, at, one) for at, one in enumerate(type.slots.values())
+        }
 
 
 def _has_sheets(slot: Slot) -> bool:
@@ -99,13 +122,16 @@ class Relinker:
         choices = tuple(points.get(point, point) for point in rule.choices)
         outcome = self._copy(rule.outcome)
         assert isinstance(outcome, Outcome)
-        return evolve(rule, outcome=outcome, choices=choices)
+        inputs = rule.inputs | self._changed(rule.inputs)
+        return evolve(rule, inputs=inputs, outcome=outcome, choices=choices)
 
     def _type(self, type: Type) -> Type:
         match type:
             case Outcome(name) if name in self._old and type is self._old[name].outcome:
                 return self._definitions.rule(name).outcome
-            case Outcome() | Sheet(authored=False):
+            case Sheet(name, authored=True):
+                return self._definitions.sheet(name)
+            case Outcome() | Sheet():
                 if type not in self._copies:
                     self._copies[type] = self._copy(type)
                 return self._copies[type]
@@ -117,14 +143,16 @@ class Relinker:
                 return type if new is inner else MapOf(key, new)
         return type
 
-    def _copy(self, type: Outcome | Sheet) -> Type:
-        slots = type.slots if isinstance(type, Outcome) else type.fields
-        changed = {
+    def _changed(self, slots: Mapping[str, Slot]) -> dict[str, Slot]:
+        return {
             name: evolve(slot, type=new)
             for name, slot in slots.items()
             if slot.type and (new := self._type(slot.type)) is not slot.type
         }
-        if not changed:
+
+    def _copy(self, type: Outcome | Sheet) -> Type:
+        slots = type.slots if isinstance(type, Outcome) else type.fields
+        if not (changed := self._changed(slots)):
             return type
         if isinstance(type, Outcome):
             return evolve(type, slots=slots | changed)

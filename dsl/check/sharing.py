@@ -1,7 +1,7 @@
 """Check a variant by taking from its base, checked once, whatever its edits do not reach.
 
 A unit is one constant, scale, stacking, sheet or rule. An edited unit is checked again. What uses
-it is too, unless all that its check can see of it is the same: for a rule, see `faces`. At
+it is too, unless all that its check can see of it is the same: see `faces`. At
 any doubt or fault the sharing is given up, and the variant is checked whole.
 """
 
@@ -135,7 +135,7 @@ class _Variant:
             return None
         stale, is_first = self._stale_at_first(), True
         while True:
-            stale |= self._values_reached(stale)
+            stale |= self._never_kept(stale)
             definitions = self._begun(stale)
             try:
                 program = check(self.layers, self.outline, definitions)
@@ -148,7 +148,7 @@ class _Variant:
             changed = [one for one in stale if not self._has_same_face(definitions, one)]
             users = self.base.users
             further = {user for one in changed for user in users.get(one, ())}
-            further.update(self._readers_of_changed_steps(definitions, stale))
+            further.update(self._readers_of_changed_parts(definitions, stale))
             if further <= stale:
                 is_sound = self._is_in_order(definitions.index, stale)
                 return program if is_sound and self._is_shallow(definitions) else None
@@ -159,7 +159,7 @@ class _Variant:
     def _stale_at_first(self) -> set[Unit]:
         """A name that comes or goes can change what a word means anywhere."""
         base, renamed = self.base, set()
-        reshaped = {one for one in self.edited if one[0] in ("sheets", "stacking")}
+        reshaped = {one for one in self.edited if one[0] == "stacking"}
         for unit in self.edited:
             old, new = base.parts.get(unit), self.parts.get(unit)
             if not (old and new) or (unit[0] == "scales" and _shape(old) != _shape(new)):
@@ -178,13 +178,15 @@ class _Variant:
             reshaped |= {unit for unit, part in base.parts.items() if part.is_data}
         return self.edited | _reached(reshaped, base.users) | base.mentioning({_READS_BODIES})
 
-    def _values_reached(self, stale: set[Unit]) -> set[Unit]:
+    def _never_kept(self, stale: set[Unit]) -> set[Unit]:
         """Constants, columns and characters are worked out in order, so none may stay ahead of
-        what it reads. A character is put in its place by the check of whatever names it."""
-        reached = _reached(stale, self.base.users)
-        return {one for one in reached if one[0] in _VALUES} | {
-            user for _, sheet, user in self.base.characters if sheet in reached
-        }
+        what it reads. A character is put in its place by the check of whatever names it. And only
+        a rule can be relinked to a new sheet."""
+        users, reached = self.base.users, _reached(stale, self.base.users)
+        found = {one for one in reached if one[0] in _VALUES}
+        found |= {user for _, sheet, user in self.base.characters if sheet in reached}
+        sheets = (one for one in stale if one[0] == "sheets")
+        return found | {one for one in _reached(sheets, users) if one[0] != "rules"}
 
     def _begun(self, stale: set[Unit]) -> Checker:
         """Definitions in which all but the stale units are settled."""
@@ -248,19 +250,22 @@ class _Variant:
         if section == "rules":
             of_rule = self.base.faces.of_rule
             return of_rule(old.rule(name)) == of_rule(new.rule(name))
-        return False
+        return section == "sheets" and face(old.sheet(name)) == face(new.sheet(name))
 
-    def _readers_of_changed_steps(self, new: Checker, stale: set[Unit]) -> Iterator[Unit]:
-        base, index = self.base, self.old.index
+    def _readers_of_changed_parts(self, new: Checker, stale: set[Unit]) -> Iterator[Unit]:
+        base, old = self.base, self.old
         for section, name in stale & self.parts.keys() & base.parts.keys():
-            if section != "rules":
+            if section not in ("rules", "sheets"):
                 continue
-            old = base.rules[name].outcome
-            for step in base.faces.changed_steps(old, new.rule(name).outcome):
-                if step in old.slots and (path := old.slots[step].path) in index:
-                    yield from (unit_of(use.user) for use in index[path].uses)
+            types = (
+                one.sheet(name) if section == "sheets" else one.rule(name).outcome
+                for one in (old, new)
+            )
+            for part, path in base.faces.changed_parts(*types):
+                if path in old.index:
+                    yield from (unit_of(use.user) for use in old.index[path].uses)
                 else:  # `round`, or a new step, which may hide a field of the result
-                    yield from base.mentioning({step}) & _reached([(section, name)], base.users)
+                    yield from base.mentioning({part}) & _reached([(section, name)], base.users)
 
     def _is_shallow(self, new: Checker) -> bool:
         """Kept rules do not know if the chains of calls under them have grown."""

@@ -75,6 +75,8 @@ EDITS = [
     "scales: {Weapon: {axe: {damage: 2d8}}}",
     "sheets: {Hero: {fields: {hp: int = 0}}}",
     "sheets: {Hero: {derived: {reach: 9}}}",
+    "sheets: {Hero: {derived: {reach: original * 2, pace: hp}}}\nrules: {m: {steps: {n: brawl().hero.pace}}}",
+    "sheets: {Hero: {fields: {hp: int = size.value}}}",
     "rules: {die: {steps: {total: original + 1}}}",
     "rules: {die: {steps: {roll: 2d3kh1}}}",
     "rules: {die: {steps: {roll: 1d4}}}",
@@ -142,6 +144,8 @@ def all_about(text, sources):
     for name in game.rules:
         checked = game._game.rule(name)
         found[name, "types"] = steps_within(checked.outcome), lowered(checked.choices, {})
+        sheets = [one for one in types_in(checked.outcome) if isinstance(one, Sheet)]
+        assert all(one is game._game.program.sheets[one.name] for one in sheets if one.authored)
         if sources:
             found[name, "code"] = lowered(game._game.definitions.functions[name], {})
         if name in ("either", "brawl", "mine", "m", "lead", "stat_points"):
@@ -186,6 +190,11 @@ def test_what_an_edit_cannot_reach_is_kept(edit, checked, monkeypatch):
     text = f"extends: base\nrules: {{{edit}}}"
     # `pair` looks inside the rules that it calls.
     assert both_ways(text, monkeypatch, {"base": BASE}) == {"pair", *checked.split()}
+
+
+def test_a_new_formula_on_a_sheet_keeps_its_users(monkeypatch):
+    text = "extends: base\nsheets: {Hero: {derived: {reach: original + 1}, fields: {hp: int = 3}}}"
+    assert both_ways(text, monkeypatch, {"base": BASE}) == {"pair"}
 
 
 def test_a_chain_of_calls_that_grows_through_kept_rules_is_too_long():
