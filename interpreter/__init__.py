@@ -41,10 +41,11 @@ from .dsl.source.errors import (
     printable,
 )
 from .dsl.source.limits import DEFAULT_LIMITS, Limits
+from .loading import bundled, index, load, loads
 from .repeats import different
 from .report.explanation import Style
 from .rolls import Roll
-from .ruleset import Ruleset, bundled, compare, compare_rule, compare_varied, index, load, loads
+from .ruleset import Ruleset
 from .runtime.chances import Chance
 from .runtime.meter import Cancel, Progress, stop_if_cancelled
 from .runtime.results import Distribution, Estimate, Odds, percent
@@ -58,8 +59,10 @@ if TYPE_CHECKING:
     from .analysis.examples import ExampleResult
     from .analysis.measuring import Change, Method
     from .analysis.tuning import Setting, Tuning
+    from .analysis.variables import Variable
     from .analysis.varying import Grid, combinations
     from .analysis.weighing import Weighing, Weight
+    from .comparing import compare, compare_rule, compare_varied
     from .playthroughs import Playthrough, WantedDice
     from .report.data import for_json as as_data
 else:
@@ -69,8 +72,10 @@ else:
         ".analysis.examples": "ExampleResult",
         ".analysis.measuring": "Change Method",
         ".analysis.tuning": "Setting Tuning",
+        ".analysis.variables": "Variable",
         ".analysis.varying": "Grid combinations",
         ".analysis.weighing": "Weighing Weight",
+        ".comparing": "compare compare_rule compare_varied",
         ".playthroughs": "Playthrough WantedDice",
         ".report.data": "as_data",
     }
@@ -140,6 +145,7 @@ __all__ = [
     "Style",
     "Tuning",
     "Use",
+    "Variable",
     "WantedDice",
     "Weighing",
     "Weight",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -17,11 +17,8 @@ from .characters.cast import Character
 from .characters.reading import parse_value, snapshot
 from .dsl.check.doubts import doubts
 from .dsl.core.index import Index
-from .dsl.source.errors import Error, Problem
-from .dsl.source.files import bundled_rulesets
-from .dsl.source.limits import DEFAULT_LIMITS, Limits
-from .dsl.source.stores import DISK, AsItWas, Texts
-from .origins import Origin
+from .dsl.source.errors import Problem
+from .dsl.source.limits import Limits
 from .rolls import Roll, Roller
 from .runtime.foreign import native
 from .runtime.meter import Cancel, Meter, Progress
@@ -33,95 +30,12 @@ from .runtime.watching import run_for
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-    from .analysis.comparison.differences import Difference
-    from .analysis.comparison.whole import Comparison
     from .analysis.examples import ExampleResult
     from .analysis.tuning import Tuning
+    from .analysis.variables import Variable
     from .analysis.varying import Grid, Groups, Varied
     from .analysis.weighing import Weighing
     from .playthroughs import Playthrough
-
-
-Sources = Mapping[str, str | bytes]
-
-
-def load(
-    name: str | os.PathLike[str],
-    *,
-    limits: Limits = DEFAULT_LIMITS,
-    sources: Sources | None = None,
-    cancel: Cancel | None = None,
-) -> Ruleset:
-    """Load a bundled ruleset by its name, or a file by its path.
-
-    With `sources`, the name is one of those or a bundled one, and no file of yours is opened.
-    """
-    if not isinstance(name, str | os.PathLike):
-        raise Error(f"`load` takes a name or a path, not {name!r:.40}.")
-    if sources is not None:
-        origin = Origin(os.fspath(name), None, Texts(sources))
-    else:
-        origin = Origin(name if isinstance(name, str) else Path(name))
-    return Ruleset(origin.loaded(limits, cancel))
-
-
-def loads(
-    text: str,
-    *,
-    limits: Limits = DEFAULT_LIMITS,
-    sources: Sources | None = None,
-    path: str | os.PathLike[str] | None = None,
-    may_read: Callable[[Path], bool] | None = None,
-    unsaved: Mapping[Path, str] | None = None,
-    cancel: Cancel | None = None,
-) -> Ruleset:
-    """Load a ruleset from text. It opens no file of yours, so it is safe for strangers'.
-
-    It may extend bundled rulesets, and name any of the `sources`, which are texts by name.
-    With `path` and no `sources`, the text stands in for that file, and may name files as that file
-    could: all of them, or those that `may_read` allows. Each `unsaved` text stands in for its file.
-    """
-    return Ruleset(_origin(text, sources, path, may_read, unsaved).loaded(limits, cancel))
-
-
-def index(
-    text: str,
-    *,
-    limits: Limits = DEFAULT_LIMITS,
-    sources: Sources | None = None,
-    path: str | os.PathLike[str] | None = None,
-    may_read: Callable[[Path], bool] | None = None,
-    unsaved: Mapping[Path, str] | None = None,
-    cancel: Cancel | None = None,
-) -> Index:
-    """The index of a ruleset that may have faulty formulas. It takes what `loads` does."""
-    origin = _origin(text, sources, path, may_read, unsaved)
-    return origin.checked(limits, cancel, whole=False).definitions.index
-
-
-def _origin(
-    text: str,
-    sources: Sources | None,
-    path: str | os.PathLike[str] | None,
-    may_read: Callable[[Path], bool] | None,
-    unsaved: Mapping[Path, str] | None,
-) -> Origin:
-    if not isinstance(text, str):
-        raise Error("`loads` takes text.", hint='Decode bytes first: `data.decode("utf-8")`.')
-    name = None if path is None else os.fspath(path)
-    if sources is None:
-        files = {one: held.encode("utf-8", "replace") for one, held in (unsaved or {}).items()}
-        return Origin(name, text, AsItWas(files) if files else DISK, may_read)
-    if unsaved:
-        raise Error("With `sources` no file is opened, so put the `unsaved` texts among them.")
-    if may_read or (name and Path(name).anchor):
-        raise Error("With `sources` no file is opened, so give no `may_read` or absolute `path`.")
-    return Origin(name, text, Texts(sources))
-
-
-def bundled() -> dict[str, Path]:
-    """The name and file of each ruleset that ships with houserule."""
-    return dict(bundled_rulesets())
 
 
 class Ruleset:
@@ -429,6 +343,14 @@ class Ruleset:
 
         return varying.groups_of(self._game)
 
+    def variables(
+        self, rule: str, inputs: Inputs = None, *, of: Of = None, given: str | None = None
+    ) -> list[Variable]:
+        """The inputs, fields, constants and cells that a rule reads, as `vary` names them."""
+        from .analysis.variables import variables
+
+        return variables(self._game, rule, native(inputs), of, given)
+
     def tune(
         self,
         rule: str,
@@ -496,75 +418,3 @@ class Ruleset:
         from .analysis.examples import run_examples
 
         return run_examples(self._game, meter, lambda roll: roll.explain(limit=1500))
-
-
-def compare_rule(
-    before: Ruleset,
-    after: Ruleset,
-    rule: str,
-    inputs: Inputs = None,
-    *,
-    of: Of = None,
-    given: str | None = None,
-    best: bool | str = False,
-    best_for: str | int | None = None,
-    within: float | None = None,
-    trials: int | None = None,
-    seed: int | str | None = None,
-    cancel: Cancel | None = None,
-    progress: Progress | None = None,
-) -> Difference:
-    """The odds of one rule in two rulesets, side by side: counted, or else simulated."""
-    from .analysis.comparison.differences import side_by_side
-    from .analysis.measuring import Effort
-
-    effort = Effort(Solving(best, best_for, within), trials, seed, cancel, progress)
-    return side_by_side(before._game, after._game, rule, inputs, None, of, given, effort)[0]
-
-
-def compare_varied(
-    before: Ruleset,
-    after: Ruleset,
-    rule: str,
-    inputs: Inputs,
-    varied: Varied,
-    *,
-    of: Of = None,
-    given: str | None = None,
-    best: bool | str = False,
-    best_for: str | int | None = None,
-    within: float | None = None,
-    trials: int | None = None,
-    seed: int | str | None = None,
-    cancel: Cancel | None = None,
-    progress: Progress | None = None,
-) -> list[Difference]:
-    """What `compare_rule` gives, for each combination of the `varied` values."""
-    from .analysis.comparison.differences import side_by_side
-    from .analysis.measuring import Effort
-
-    effort = Effort(Solving(best, best_for, within), trials, seed, cancel, progress)
-    return side_by_side(before._game, after._game, rule, inputs, varied, of, given, effort)
-
-
-def compare(
-    before: Ruleset,
-    after: Ruleset,
-    *,
-    best: bool = False,
-    within: float | None = None,
-    trials: int | None = None,
-    seed: int | str | None = None,
-    cancel: Cancel | None = None,
-    progress: Progress | None = None,
-) -> Comparison:
-    """Everything that changes. Each rule is tried on its examples, and then on other inputs.
-
-    A rule is measured by its result. If that stays the same, it is measured by what it updates,
-    and then by its steps. With `best`, each rule that has a goal is played for it.
-    """
-    from .analysis.comparison.whole import compared
-    from .analysis.measuring import Effort
-
-    effort = Effort(Solving(best, within=within), trials, seed, cancel, progress)
-    return compared(before._game, after._game, effort)

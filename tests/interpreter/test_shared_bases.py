@@ -75,7 +75,7 @@ EDITS = [
     "scales: {Weapon: {axe: {damage: 2d8}}}",
     "sheets: {Hero: {fields: {hp: int = 0}}}",
     "sheets: {Hero: {derived: {reach: 9}}}",
-    "sheets: {Hero: {derived: {reach: original * 2, pace: hp}}}\nrules: {m: {steps: {n: brawl().hero.pace}}}",
+    "sheets: {Hero: {derived: {reach: hp, up: 1}}}\nrules: {m: {steps: {n: brawl().hero.up}}}",
     "sheets: {Hero: {fields: {hp: int = size.value}}}",
     "rules: {die: {steps: {total: original + 1}}}",
     "rules: {die: {steps: {roll: 2d3kh1}}}",
