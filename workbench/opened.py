@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
-from houserule import Error, Place, Problem, RuleInfo, Ruleset
+from houserule import Character, Error, Place, Problem, RuleInfo, Ruleset
 
 from . import variants
-from .workspace import Workspace
+from .workspace import BUNDLED, Loading, Workspace
 
 
 class OpenGame:
@@ -18,12 +20,36 @@ class OpenGame:
 
     def __init__(self, workspace: Workspace, key: str, drafts: Mapping[str, str]) -> None:
         self.workspace, self.key, self.drafts = workspace, key, drafts
-        self._path, self._load = workspace.path(key), workspace.loader(key)
+        self._path, self._load = workspace.path(key), workspace.loader(key, drafts)
+
+    def text(self, key: str) -> str:
+        return self.drafts[key] if key in self.drafts else self.workspace.read(key).text
 
     @cached_property
+    def _loading(self) -> Loading:
+        return self.workspace.loading(self.key, self.text(self.key), self.drafts)
+
+    @property
     def ruleset(self) -> Ruleset:
-        text = self.drafts.get(self.key)
-        return self._load(self.workspace.read(self.key).text if text is None else text)
+        return self._loading.ruleset()
+
+    def files(self) -> list[str]:
+        """Its main file, then those that it names, as far as it loads. One may be missing."""
+        named = map(self.workspace.key_of, self._loading.asked)
+        return list(dict.fromkeys([self.key, *self.workspace.bundled_under(self.key), *named]))
+
+    def character_files(self) -> dict[str, Path]:
+        """The files beside the game that look like its characters."""
+        sheets = self.ruleset.sheets.values()
+        fields = {name.casefold() for sheet in sheets for name in sheet.fields}
+        return self.workspace.character_files(fields)
+
+    def character(self, key: str, sheet: str | None = None) -> Character:
+        """The character in a file beside the game."""
+        if key in self.drafts:
+            name = str(self.workspace.path(key))
+            return self.ruleset.parse_character(self.drafts[key], sheet, name)
+        return self.ruleset.character(self.workspace.character_file(key), sheet)
 
     def rule(self, name: str) -> RuleInfo:
         if name not in self.ruleset.rules:
@@ -39,21 +65,39 @@ class OpenGame:
                 base = " + ".join(map(variants.short_name, bases))
                 return {base: self._load(variants.extending(bases)), name: self.ruleset}
             saved = self.workspace.read(self.key)
-            if saved.version and saved.text != self.drafts.get(self.key, saved.text):
-                return {"before your edit": self._load(saved.text), "now": self.ruleset}
+            if saved.version and any(map(self._is_edited, self.files())):
+                before = self.workspace.loader(self.key)(saved.text)
+                return {"before your edit": before, "now": self.ruleset}
         return {name: self.ruleset}
+
+    def _is_edited(self, key: str) -> bool:
+        return key in self.drafts and self.drafts[key] != self.workspace.read(key).text
+
+    def key_at(self, place: Place) -> str | None:
+        """Messages call the user's files by their whole paths, and bundled ones by less."""
+        name = place.file
+        if os.path.isabs(name):
+            return self.workspace.key_of(Path(name))
+        if name.startswith("<"):
+            return None
+        return BUNDLED + (name if "/" in name else name.removesuffix(".yaml"))
 
     def place(self, place: Place) -> dict[str, Any] | None:
         """Where the editor can show it, if it can."""
-        bundled = f"{self._path.stem}.yaml" if self.key.startswith("bundled:") else None
-        if place.file not in (str(self._path), bundled):
+        key = self.key_at(place)
+        try:
+            self.workspace.path(key or "")
+        except Error:
             return None
         length = len(place.text.partition("\n")[0])
-        return {"file": self.key, "line": place.line, "column": place.column, "length": length}
+        return {"file": key, "line": place.line, "column": place.column, "length": length}
 
     def problem(self, problem: Problem) -> dict[str, Any]:
         where = problem.place and self.place(problem.place)
-        return self.unplaced(problem) | (where | {"elsewhere": ""} if where else {})
+        if not where:
+            return self.unplaced(problem)
+        elsewhere = "" if where["file"] == self.key else where["file"].removeprefix(BUNDLED)
+        return self.unplaced(problem) | where | {"elsewhere": elsewhere}
 
     @staticmethod
     def unplaced(problem: Problem) -> dict[str, Any]:

@@ -1,95 +1,104 @@
-"""The files that the workbench may touch. Every read and write of the server goes through here.
+"""The files that the workbench may touch. Every read and write goes through here.
 
-It edits the files that it was opened on and new YAML files beside them. Other YAML files in that
-folder can be read, as bases and as characters. So can the parts, tables and characters that those
-games named when it was opened, with any YAML file that joins them in a game's subfolder. Nothing
-else can.
+A game may name files of a game's kinds in the folder and below it, but no hidden ones, and none by
+a link that leads out. Outside the folder, it has only what the game that it was opened on named.
+The page may read and replace the YAML files in the folder and what a game has named, and add files.
 """
 
 from __future__ import annotations
 
-import codecs
-import hashlib
-import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import islice
 from pathlib import Path
-
-from attrs import evolve, frozen
+from typing import Any, NamedTuple
 
 import houserule
 from houserule import Error, Limits, Ruleset
 
+from .documents import SUFFIXES, YAML, Document, bytes_of, encoded_like, text_of, version_of
+
 # Sooner than the command line, the page gives up on exact odds and simulates.
 LIMITS = Limits(seconds=3)
-_BUNDLED = "bundled:"
-_SUFFIXES = (".yaml", ".yml")
-_PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d) *\.)\w[\w .()+-]{0,99}\.ya?ml", re.I)
-_RULESET_KEY = re.compile(r"^(rules|extends|include) *:", re.M)
-_MOST_NEIGHBOURS = 200
+BUNDLED = "bundled:"
+# What every system allows as the name of a file or a folder that is not hidden.
+_PLAIN_NAME = re.compile(
+    r"(?!(con|prn|aux|nul|com\d|lpt\d) *(\.|$))(?![. ])[^<>:\"/\\|?*]{1,120}(?<![. ])", re.I
+)
+_RULESET = re.compile(
+    r"^[\"']?(rules|extends|include|sheets|constants)[\"']? *:"
+    r"|\A(?=.*?^title *:)(?=.*?^[ \t]+(steps|result|fields) *:)",
+    re.I | re.M | re.S,
+)
+_MOST_ENTRIES = 500  # that are looked at in one folder
+
+Drafts = Mapping[str, str]
+Marks = dict[str, tuple[int, int]]
 
 
-@frozen
-class Document:
-    """A file as the editor holds it. `version` is None if it is not on disk."""
+class Loading(NamedTuple):
+    """How a text loaded, and the user's files that it asked for on the way."""
 
-    key: str
-    text: str
-    version: str | None
+    outcome: Ruleset | Error
+    asked: tuple[Path, ...]
 
-
-def _version(data: bytes | None) -> str | None:
-    return None if data is None else hashlib.sha256(data).hexdigest()
-
-
-def _bytes(path: Path) -> bytes | None:
-    try:
-        with path.open("rb") as file:
-            data = file.read(LIMITS.bytes + 1)
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        raise Error(f"Cannot read {path.name}: {error.strerror}.") from None
-    if len(data) > LIMITS.bytes:
-        raise LIMITS.passed("bytes")
-    return data
+    def ruleset(self) -> Ruleset:
+        if isinstance(self.outcome, Error):
+            raise self.outcome.with_traceback(None)
+        return self.outcome
 
 
-def _decoded(data: bytes, path: Path) -> str:
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        hint = "In your editor, choose Save As and set the encoding to UTF-8."
-        raise Error(f"{path.name} is not saved as UTF-8.", hint=hint) from None
+@cache
+def _bundled_files() -> dict[str, Path]:
+    games = houserule.bundled()
+    top = min((path.parent for path in games.values()), key=lambda one: len(one.parts))
+    rest = (one for one in top.rglob("*") if one.suffix in SUFFIXES and one not in games.values())
+    named = games | {one.relative_to(top).as_posix(): one for one in sorted(rest)}
+    return {BUNDLED + name: path for name, path in named.items()}
 
 
-def _encoded_like(text: str, old: bytes, path: Path) -> bytes:
-    """Keep the file's encoding and line ends."""
-    if "\r\n" in _decoded(old, path):
-        text = text.replace("\n", "\r\n")
-    if old.startswith(codecs.BOM_UTF16_BE):
-        return codecs.BOM_UTF16_BE + text.encode("utf-16-be", "replace")
-    return text.encode(json.detect_encoding(old), "replace")
+@cache
+def _bundled_keys() -> dict[Path, str]:
+    return {_absolute(path): key for key, path in _bundled_files().items()}
 
 
-def _listed(path: Path, section: str) -> list[Path]:
+def _absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))
+
+
+def _listed(path: Path, text: str, section: str) -> list[Path]:
     """The files that a ruleset names under `extends` or `include`."""
     with suppress(Error):
-        text = _decoded(_bytes(path) or b"", path)
         root: object = houserule.parse_value(text, LIMITS) if section in text else None
         names = root.get(section, []) if isinstance(root, dict) else []
-        return [
-            Path(os.path.abspath(path.parent / name))
-            for name in (names if isinstance(names, list) else [names])
-            if isinstance(name, str)
-        ]
+        names = names if isinstance(names, list) else [names]
+        return [_absolute(path.parent / name) for name in names if isinstance(name, str)]
     return []
 
 
-def _taken(name: str) -> Error:
+def _text_if_any(path: Path) -> str:
+    with suppress(Error):
+        return text_of(bytes_of(path), path.name)
+    return ""
+
+
+def _marks(folder: Path) -> Marks:
+    """The time and size of each game's file in a folder, and of each `NAME/NAME.yaml`."""
+    marks = {}
+    with suppress(OSError, ValueError), os.scandir(folder) as entries:
+        visible = (one for one in entries if one.name[0] != ".")
+        names = (f"{one.name}/{one.name}.yaml" if one.is_dir() else one.name for one in visible)
+        for name in islice((one for one in names if one.lower().endswith(SUFFIXES)), _MOST_ENTRIES):
+            with suppress(OSError):
+                status = os.stat(folder / name)
+                marks[name] = status.st_mtime_ns, status.st_size
+    return marks
+
+
+def taken(name: str) -> Error:
     return Error(f"There is already a file called {name}.", hint="Choose another name.")
 
 
@@ -99,171 +108,220 @@ class Workspace:
     def __init__(self, ruleset: str | None, folder: Path) -> None:
         bundled = houserule.bundled()
         name = (ruleset or "").casefold().removeprefix("examples/")
-        self._own: dict[str, Path] = {}
-        self._named: set[Path] = set()
-        self._cached_load = lru_cache(maxsize=6)(self._load)
-        if ruleset and name not in bundled:
-            self._open_file(folder / ruleset)
-            return
-        self.folder = folder.resolve()
-        found = [path for path, text in self._neighbours() if _RULESET_KEY.search(text)]
-        parts = {part for path in found for part in _listed(path, "include") if part != path}
-        self._own = {path.name: path for path in found if path not in parts}
-        for path in self._own.values():
-            self._adopt(path, lambda one: one.resolve().is_relative_to(self.folder))
+        opened = folder / ruleset if ruleset and name not in bundled else None
+        if opened and not os.path.isfile(opened):
+            houserule.load(opened)  # It says what is wrong, and what may have been meant.
+        self.folder = (opened.parent if opened else folder).resolve()
+        self._named: dict[str, Path] = {}
+        self._trusted: set[Path] = set()
+        self._games: dict[str, None] = {}  # One that was listed stays so, whatever its faults.
+        self._watched = {self.folder: _marks(self.folder)}
+        self._changes = 0
+        self._cached_load = lru_cache(maxsize=8)(self._load)
+        self._cached_scan = lru_cache(maxsize=1)(self._scan)
+        if opened:
+            self._open_file(self.folder / opened.name)
         # By default: the user's own work, or else the game with the most variants.
         game = max(bundled, key=lambda one: sum(other.startswith(one) for other in bundled))
-        self.first = _BUNDLED + name if name else next(iter(self._own), _BUNDLED + game)
+        own = [opened.name] if opened else [BUNDLED + name] if name else self.listing()["own"]
+        self.first = next(iter(own), BUNDLED + game)
 
     def _open_file(self, path: Path) -> None:
-        if not os.path.isfile(path):
-            houserule.load(path)  # It says what is wrong, and what may have been meant.
-        self.folder = path.parent.resolve()
-        self.first, path = path.name, self.folder / path.name
-        self._own[self.first] = path
-        self.read(self.first)  # which refuses a file that is too large, or is not text
-        self._adopt(path, lambda _: True)
+        """What it names is allowed wherever it is. One with a fault is opened, to be mended."""
+        text = text_of(bytes_of(path), path.name)
+        self._note(path)
+        asked = self._ask_for(text, path, {}, lambda _: True).asked
+        self._trusted = {path, *filter(os.path.exists, asked)}
         games = [path]
         for game in games:
-            games += [b for b in _listed(game, "extends") if b in self._named and b not in games]
-        for base in games[1:]:
-            with suppress(ValueError):  # On Windows, there is no way from one drive to another.
-                self._own[Path(os.path.relpath(base, self.folder)).as_posix()] = base
+            bases = _listed(game, _text_if_any(game), "extends")
+            games += [one for one in bases if one in self._trusted and one not in games]
+        self._games = dict.fromkeys(map(self.key_of, games))
 
-    def _adopt(self, game: Path, is_allowed: Callable[[Path], bool]) -> None:
-        """Note the files that a game names. One with a fault is opened anyway, to be mended."""
-        lacking = []
+    # Keys and guards
 
-        def note(path: Path) -> bool:
-            if not os.path.exists(path):
-                lacking.append(path)
-            # What is asked for after a missing file is only a guess at what was meant.
-            if lacking or not is_allowed(path):
-                return False
-            self._named.add(Path(os.path.abspath(path)))
-            return True
+    def key_of(self, path: Path) -> str:
+        path = _absolute(path)
+        with suppress(ValueError):  # On Windows, there is no way from one drive to another.
+            return _bundled_keys().get(path) or Path(os.path.relpath(path, self.folder)).as_posix()
+        return path.as_posix()
 
-        with suppress(Error):
-            houserule.loads(_decoded(_bytes(game) or b"", game), path=game, may_read=note)
+    def path(self, key: str) -> Path:
+        """Where a file is, or would be."""
+        if found := _bundled_files().get(key):
+            return found
+        if key in self._named and self._may_read(self._named[key]):
+            return self._named[key]
+        is_plain = key.isprintable() and all(map(_PLAIN_NAME.fullmatch, key.split("/")))
+        if not ((is_plain or key in self._games) and self._is_inside(self.folder / key)):
+            hint = 'Leave out < > : " / \\ | ? and *, and end it in .yaml, .csv or .md.'
+            raise Error(f"`{key:.80}` cannot be the name of a file here.", hint=hint)
+        return self.folder / key
 
-    def _is_beside(self, path: Path) -> bool:
-        return self._is_in(path, {self.folder})
-
-    def _subfolders(self) -> set[Path]:
-        return {path.parent for path in self._named if self.folder in path.parent.parents}
-
-    def _is_in(self, path: Path, folders: set[Path]) -> bool:
+    def _is_inside(self, path: Path) -> bool:
         """The name is judged first, so that the disk is never asked about any other place."""
-        path = Path(os.path.abspath(path))
-        return (
-            path.parent in folders and path.suffix.lower() in _SUFFIXES and not os.path.islink(path)
-        )
+
+        def is_allowed(one: Path) -> bool:
+            if self.folder not in one.parents or one.suffix.lower() not in SUFFIXES:
+                return False
+            return not any(part[0] == "." for part in one.relative_to(self.folder).parts)
+
+        with suppress(OSError, ValueError):
+            return is_allowed(_absolute(path)) and is_allowed(Path(os.path.realpath(path)))
+        return False
 
     def _may_read(self, path: Path) -> bool:
-        is_known = Path(os.path.abspath(path)) in {*self._own.values(), *self._named}
-        return is_known or self._is_in(path, {self.folder, *self._subfolders()})
+        return _absolute(path) in self._trusted or self._is_inside(path)
 
-    def _beside(self) -> list[Path]:
-        found = (path for path in sorted(self.folder.glob("*.[yY]*")) if self._is_beside(path))
-        return list(filter(os.path.isfile, found))[:_MOST_NEIGHBOURS]
+    def _note(self, path: Path) -> None:
+        self._named[self.key_of(path)] = path
+        if path.parent not in self._watched:
+            self._watched[path.parent] = _marks(path.parent)
 
-    def _neighbours(self) -> list[tuple[Path, str]]:
-        found = []
-        for path in self._beside():
-            with suppress(Error):
-                found.append((path, _decoded(_bytes(path) or b"", path)))
-        return found
+    def _bytes(self, key: str) -> bytes | None:
+        path = self.path(key)
+        is_beside = path.parent == self.folder and path.suffix.lower() in YAML
+        is_known = is_beside or key in self._named or key.startswith(BUNDLED)
+        if not (is_known or key in self.listing()["own"]) and os.path.lexists(path):
+            hint = "No game here names it, so it is left as it is."
+            raise Error(f"There is already a file called {key}.", hint=hint)
+        return bytes_of(path)
 
-    def character_files(self, fields: set[str]) -> dict[str, Path]:
-        """The files in the folder that are not rulesets, and that give one of these fields."""
-        return {
-            path.name: path
-            for path, text in self._neighbours()
-            if not _RULESET_KEY.search(text)
-            and fields & set(re.findall(r"^(\w+) *:", text.casefold(), re.M))
+    def check_unused(self, key: str) -> None:
+        if os.path.lexists(self.path(key)):
+            raise taken(key)
+
+    # What is there
+
+    def stamp(self) -> str:
+        """Changes when any file that could be read does."""
+        for folder, before in list(self._watched.items()):
+            if (marks := _marks(folder)) != before:
+                self._watched[folder] = marks
+                self._changes += 1
+        return str(self._changes)
+
+    def _scan(self, _stamp: str) -> tuple[list[str], dict[str, str]]:
+        """The folder's games, and the texts of its other YAML files."""
+        paths = {name: self.folder / name for name in sorted(self._watched[self.folder])}
+        texts = {
+            name: _text_if_any(path)
+            for name, path in paths.items()
+            if name.lower().endswith(YAML) and self._may_read(path)
         }
-
-    def character_file(self, name: str) -> Path:
-        for path in self._beside():
-            if path.name == name:
-                return path
-        raise Error(f"There is no character file called `{name:.80}` beside the ruleset.")
+        found = [name for name, text in texts.items() if _RULESET.search(text)]
+        parts = {
+            self.key_of(part)
+            for name in found
+            for part in _listed(paths[name], texts[name], "include")
+            if part != paths[name]
+        }
+        self._games = self._games | dict.fromkeys(name for name in found if name not in parts)
+        games = [key for key in self._games if os.path.isfile(self.folder / key)]
+        others = texts.keys() - {*games, *parts}
+        return games, {name: texts[name] for name in texts if name in others and "/" not in name}
 
     def listing(self) -> dict[str, list[str]]:
         bundled = houserule.bundled()
         examples = [name for name, path in bundled.items() if path.parent.name == "examples"]
         return {
-            "own": list(self._own),
-            "games": [_BUNDLED + name for name in bundled if name not in examples],
-            "examples": [_BUNDLED + name for name in examples],
+            "own": self._cached_scan(self.stamp())[0],
+            "games": [BUNDLED + name for name in bundled if name not in examples],
+            "examples": [BUNDLED + name for name in examples],
         }
 
-    def path(self, key: str) -> Path:
-        name = key.removeprefix(_BUNDLED)
-        if name != key and name in houserule.bundled():
-            return houserule.bundled()[name]
-        return self._own.get(key) or self._new_path(key)
+    def character_files(self, fields: set[str]) -> dict[str, Path]:
+        """The files in the folder that are not rulesets, and that give one of these fields."""
+        return {
+            name: self.folder / name
+            for name, text in self._cached_scan(self.stamp())[1].items()
+            if fields & set(re.findall(r"^(\w+) *:", text.casefold(), re.M))
+        }
 
-    def _new_path(self, name: str) -> Path:
-        if not _PLAIN_NAME.fullmatch(name):
-            hint = "Use letters, numbers, spaces and hyphens, and end it in .yaml."
-            raise Error(f"`{name:.80}` cannot be the name of a file here.", hint=hint)
-        if os.path.lexists(self.folder / name):
-            raise _taken(name)
+    def character_file(self, name: str) -> Path:
+        if name not in self._cached_scan(self.stamp())[1]:
+            raise Error(f"There is no character file called `{name:.80}` beside the ruleset.")
         return self.folder / name
 
-    def check_unused(self, name: str) -> None:
-        self._new_path(name)
+    @staticmethod
+    def bundled_under(key: str) -> Iterator[str]:
+        """The other files of a bundled game."""
+        return (one for one in _bundled_files() if one.startswith(f"{key}/"))
 
-    def reference(self, key: str) -> str:
-        """What a new file in the folder would write after `extends`."""
-        if not self.path(key).exists():
-            raise Error(f"{key} is not saved yet.", hint="Save it, then make a house rule of it.")
-        return key.removeprefix(_BUNDLED)
+    # Reading and writing
 
     def read(self, key: str) -> Document:
-        path = self.path(key)
-        data = _bytes(path)
-        return Document(key, re.sub("\r\n?", "\n", _decoded(data or b"", path)), _version(data))
+        data = self._bytes(key)
+        return Document(key, text_of(data, key), version_of(data))
 
-    def save(self, key: str, text: str, version: str | None) -> Document:
-        """`version` is what the editor started from, or None to make a new file."""
-        path = self.path(key)
-        old = _bytes(path)
-        if version is None and old is not None:
-            raise _taken(key)
-        if _version(old) != version:
-            hint = "It was left as it is. Save your text as a copy, or load the newer one."
-            raise Error(f"{path.name} has changed since it was opened.", hint=hint)
-        data = _encoded_like(text, old or b"", path)
-        if len(data) > LIMITS.bytes:
-            raise LIMITS.passed("bytes")
-        houserule.replace_files({path: data}, {path: old})
-        self._own[key] = path
-        return Document(key, text, _version(data))
+    def encoded(self, key: str, text: str) -> bytes:
+        """What saving would write."""
+        return encoded_like(text, self._bytes(key), self.path(key).name)
 
-    def stamp(self) -> str:
-        """Changes when any file that could be read does."""
-        marks = []
-        below = sorted(path for folder in self._subfolders() for path in folder.glob("*.[yY]*"))
-        for path in dict.fromkeys([*self._own.values(), *self._beside(), *self._named, *below]):
-            with suppress(OSError):
-                status = path.stat()
-                marks.append((path.name, status.st_mtime_ns, status.st_size))
-        return hashlib.sha256(ascii(marks).encode()).hexdigest()
+    def save(self, texts: Drafts, versions: Mapping[str, str | None]) -> list[Document]:
+        """All or none. A version is what the editor started from, or None for a new file."""
+        old = {key: self._bytes(key) for key in texts}
+        new = {key: self.encoded(key, text) for key, text in texts.items()}
+        for key, data in old.items():
+            if versions.get(key) is None and data is not None:
+                raise taken(key)
+            if version_of(data) != versions.get(key):
+                hint = "It was left as it is. Save your text as a copy, or load the newer one."
+                raise Error(f"{key} has changed since it was opened.", hint=hint)
+        paths = {key: self.path(key) for key in texts}
+        for path in paths.values():
+            with suppress(OSError):  # Writing the file reports it.
+                path.parent.mkdir(parents=True, exist_ok=True)
+        houserule.replace_files(
+            {paths[key]: new[key] for key in texts}, {paths[key]: old[key] for key in texts}
+        )
+        for path in paths.values():
+            self._note(path)
+        self._changes += 1  # A file's time may be too coarse to tell.
+        return [Document(key, text, version_of(new[key])) for key, text in texts.items()]
 
-    def loader(self, key: str) -> Callable[[str], Ruleset]:
-        """Loads a text as if it were that file."""
-        path, stamp = self.path(key), self.stamp()
-        return lambda text: self._cached_load(text, path, stamp)
+    # Loading
 
-    def _load(self, text: str, path: Path, _stamp: str) -> Ruleset:
+    def loading(self, key: str, text: str, drafts: Drafts) -> Loading:
+        """Loads a text as if it were that file. Each draft stands in for the file of its key."""
+        others = tuple(sorted((one, held) for one, held in drafts.items() if one != key))
+        return self._cached_load(text, self.path(key), others, self.stamp())
+
+    def loader(self, key: str, drafts: Drafts | None = None) -> Callable[[str], Ruleset]:
+        return lambda text: self.loading(key, text, drafts or {}).ruleset()
+
+    def options(self, key: str, drafts: Drafts) -> dict[str, Any]:
+        """What `houserule.index` takes, to see the files as `loading` does."""
+        where = {"path": self.path(key), "unsaved": self._unsaved(drafts)}
+        return where | {"limits": LIMITS, "may_read": self._may_read}
+
+    def _unsaved(self, drafts: Drafts) -> dict[Path, str]:
+        unsaved = {}
+        for key, text in drafts.items():
+            with suppress(Error):  # The browser may have kept it from a visit to other files.
+                unsaved[self.path(key)] = text
+        return unsaved
+
+    def _load(self, text: str, path: Path, drafts: tuple[tuple[str, str], ...], _: str) -> Loading:
+        return self._ask_for(text, path, self._unsaved(dict(drafts)), self._may_read)
+
+    def _ask_for(
+        self, text: str, path: Path, unsaved: dict[Path, str], may_read: Callable[[Path], bool]
+    ) -> Loading:
+        asked: dict[Path, bool] = {}
+
+        def note(named: Path) -> bool:
+            if not may_read(named):
+                return False
+            # What is asked for after a missing file is only a guess at what was meant.
+            if all(asked.values()):
+                named = _absolute(named)
+                asked[named] = named in unsaved or os.path.exists(named)
+                self._note(named)
+            return True
+
         try:
-            return houserule.loads(text, path=path, limits=LIMITS, may_read=self._may_read)
+            loaded = houserule.loads(text, path=path, limits=LIMITS, may_read=note, unsaved=unsaved)
         except Error as error:
-            hint = "If that name is right, save, and start `houserule serve` again."
-            error.problems = tuple(
-                evolve(one, hint=one.hint or hint) if "may be read here" in one.message else one
-                for one in error.problems
-            )
-            raise
+            return Loading(error, tuple(asked))
+        return Loading(loaded, tuple(asked))

@@ -1,0 +1,66 @@
+// A spreadsheet as a grid. Its edits go through the editor, and so share the text's history.
+
+import { redo, undo } from "@codemirror/commands";
+import { useMemo } from "preact/hooks";
+import { editor } from "./editor.js";
+import { spanOf } from "./places.js";
+import { Spreadsheet } from "./spreadsheet.js";
+
+export const MOST_CELLS = 6000;
+export const useSpreadsheet = (text) => useMemo(() => (text === null ? null : new Spreadsheet(text)), [text]);
+
+const change = (changes) => editor.dispatch({ changes, userEvent: "input.type" });
+
+function onKeyDown(event) {
+  const key = event.key.toLowerCase();
+  const step = { arrowup: -1, arrowdown: 1, enter: 1 }[key];
+  const cell = event.target.closest("td");
+  if ((event.ctrlKey || event.metaKey) && (key === "z" || key === "y")) {
+    (key === "y" || event.shiftKey ? redo : undo)(editor);
+  } else if (step && cell && event.target.matches("textarea") && !event.shiftKey) {
+    const { rows } = cell.closest("table");
+    rows[cell.parentNode.rowIndex + step]?.cells[cell.cellIndex].firstChild.select();
+  } else return;
+  event.preventDefault();
+}
+
+export function Grid({ sheet, problems, isLocked }) {
+  const faulty = problems.map((problem) => spanOf(editor.state.doc, problem).from);
+  const columns = Array.from({ length: sheet.width }, (_, column) => {
+    const longest = sheet.rows.reduce((most, row) => Math.max(most, row[column]?.value.length ?? 0), 3);
+    return { name: sheet.rows[0][column]?.value || `Column ${column + 1}`, width: Math.min(longest, 36) + 3 };
+  });
+  return (
+    <div class="grid" onKeyDown={onKeyDown}>
+      <table>
+        {sheet.rows.map((cells, row) => (
+          <tr>
+            <th scope="row">{row + 1}</th>
+            {columns.map(({ name, width }, column) => (
+              <td>
+                <textarea
+                  rows="1"
+                  wrap="off"
+                  style={{ width: `${width}ch` }}
+                  aria-label={`${name}, row ${row + 1}`}
+                  aria-invalid={faulty.some((at) => at >= cells[column]?.from && at <= cells[column]?.to)}
+                  value={cells[column]?.value ?? ""}
+                  readOnly={isLocked}
+                  spellcheck={false}
+                  onInput={(event) => change(sheet.setCell(row, column, event.target.value))}
+                />
+              </td>
+            ))}
+            <td hidden={isLocked}>
+              <button class="quiet" aria-label={`Remove row ${row + 1}`} onClick={() => change(sheet.removeRow(row))}>✕</button>
+            </td>
+          </tr>
+        ))}
+      </table>
+      <p class="inline" hidden={isLocked}>
+        <button onClick={() => change(sheet.addRow())}>Add a row</button>
+        <button onClick={() => change(sheet.addColumn())}>Add a column</button>
+      </p>
+    </div>
+  );
+}
