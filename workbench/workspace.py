@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import os
 import re
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -17,12 +18,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import houserule
-from houserule import Error, Limits, Ruleset
+from houserule import DEFAULT_LIMITS, Error, Ruleset
 
 from .documents import SUFFIXES, YAML, Document, bytes_of, encoded_like, text_of, version_of
 
-# Sooner than the command line, the page gives up on exact odds and simulates.
-LIMITS = Limits(seconds=3)
+LIMITS = DEFAULT_LIMITS
 BUNDLED = "bundled:"
 # What every system allows as the name of a file or a folder that is not hidden.
 _PLAIN_NAME = re.compile(
@@ -79,6 +79,11 @@ def _listed(path: Path, text: str, section: str) -> list[Path]:
     return []
 
 
+def is_ruleset(text: str) -> bool:
+    """By its looks, so that one with a fault counts."""
+    return bool(_RULESET.search(text))
+
+
 def _text_if_any(path: Path) -> str:
     with suppress(Error):
         return text_of(bytes_of(path), path.name)
@@ -118,6 +123,7 @@ class Workspace:
         self._watched = {self.folder: _marks(self.folder)}
         self._changes = 0
         self._cached_load = lru_cache(maxsize=8)(self._load)
+        self._is_loading = threading.Lock()  # Each edit brings several questions about one text.
         self._cached_scan = lru_cache(maxsize=1)(self._scan)
         if opened:
             self._open_file(self.folder / opened.name)
@@ -209,7 +215,7 @@ class Workspace:
             for name, path in paths.items()
             if name.lower().endswith(YAML) and self._may_read(path)
         }
-        found = [name for name, text in texts.items() if _RULESET.search(text)]
+        found = [name for name, text in texts.items() if is_ruleset(text)]
         parts = {
             self.key_of(part)
             for name in found
@@ -285,7 +291,8 @@ class Workspace:
     def loading(self, key: str, text: str, drafts: Drafts) -> Loading:
         """Loads a text as if it were that file. Each draft stands in for the file of its key."""
         others = tuple(sorted((one, held) for one, held in drafts.items() if one != key))
-        return self._cached_load(text, self.path(key), others, self.stamp())
+        with self._is_loading:
+            return self._cached_load(text, self.path(key), others, self.stamp())
 
     def loader(self, key: str, drafts: Drafts | None = None) -> Callable[[str], Ruleset]:
         return lambda text: self.loading(key, text, drafts or {}).ruleset()

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from base64 import b64decode, b64encode
 from contextlib import suppress
+from pathlib import PurePosixPath
 
 import attrs
 
+import houserule
 from houserule import Error
 
-from .. import variants
-from ..messages import Reply, Request, Routes
-from ..workspace import BUNDLED
+from .. import new_games, variants
+from ..documents import YAML, text_of
+from ..messages import Malformed, Reply, Request, Routes
+from ..workspace import BUNDLED, is_ruleset
 
 
 def listing(request: Request) -> Reply:
@@ -54,4 +58,106 @@ def variant(request: Request) -> Reply:
     return {"text": variants.starter(base, reference, rule, workspace.loader(name, game.drafts))}
 
 
-ROUTES: Routes = {"list": listing, "read": read, "game": of_game, "save": save, "variant": variant}
+def starters(_: Request) -> Reply:
+    texts = {name: path.read_text("utf-8") for name, path in new_games.templates().items()}
+    return {
+        "starters": [
+            {"name": name} | {key: new_games.heading(text, key) for key in ("title", "about")}
+            for name, text in texts.items()
+        ]
+    }
+
+
+def _offered(request: Request, texts: dict[str, str]) -> Reply:
+    for key in texts:
+        request.workspace.check_unused(key)
+    return {"key": next(iter(texts)), "texts": texts}
+
+
+def start(request: Request) -> Reply:
+    request.workspace.check_unused(name := request.get("name", str))
+    if (table := request.get("table", str, "")) or request.get("starter", str) == "table":
+        return _offered(request, new_games.from_table(name, table))
+    return _offered(request, new_games.from_template(name, request.get("starter", str)))
+
+
+def copy(request: Request) -> Reply:
+    """The texts of the open bundled game, with its edits, as a game of the user's own."""
+    workspace, game = request.workspace, request.game
+    workspace.check_unused(name := request.get("name", str))
+
+    def under(folder: str) -> dict[str, str]:
+        keys = workspace.bundled_under(folder)
+        return {key.removeprefix(f"{folder}/"): game.text(key) for key in keys}
+
+    cast = under(game.key.replace(BUNDLED, f"{BUNDLED}characters/"))
+    texts = new_games.from_bundled(name, game.text(game.key), under(game.key), cast)
+    return _offered(request, texts)
+
+
+def _file_name(key: str) -> str:
+    name = key.removeprefix(BUNDLED)
+    if name != key and name in houserule.bundled():
+        path = houserule.bundled()[name]
+        return f"{name}/{path.name}" if path.parent.name == name else path.name
+    return name
+
+
+def pack(request: Request) -> Reply:
+    """One file as saving would write it, or several as a zip."""
+    from ..archives import zipped
+
+    game, keys = request.game, request.get("keys", list)
+    if not keys or not all(isinstance(key, str) for key in keys):
+        raise Malformed("Each of `keys` must be text.")
+    files = {_file_name(key): game.workspace.encoded(key, game.text(key)) for key in keys}
+    first = PurePosixPath(next(iter(files)))
+    if len(files) == 1:
+        return {"name": first.name, "data": b64encode(*files.values()).decode()}
+    if outside := [name for name in files if name.startswith("../")]:
+        hint = "Download the files one at a time."
+        raise Error(f"{outside[0]} is outside this folder, so a zip cannot hold it.", hint=hint)
+    return {"name": f"{first.stem}.zip", "data": b64encode(zipped(files)).decode()}
+
+
+def unpack(request: Request) -> Reply:
+    """The texts of uploads by their keys. A lone file takes the place of the open game's of its name."""
+    from ..archives import unzipped
+
+    workspace, game, texts = request.workspace, request.game, {}
+    own = [key for key in game.files() if not key.startswith(BUNDLED)]
+    places = {PurePosixPath(key).name: key for key in reversed(own)}
+    for name, encoded in request.texts("uploads").items():
+        try:
+            files = unzipped(name, b64decode(encoded))
+        except ValueError:
+            raise Malformed("An upload must be in base 64.") from None
+        for file, data in files.items():
+            texts[places.get(file, file) if file == name else file] = text_of(data, file)
+    if bundled := [key for key in texts if key.startswith(BUNDLED)]:
+        raise Error(f"`{bundled[0]:.80}` cannot be the name of a file here.")
+    here = {key: workspace.read(key) for key in texts}
+    games = [key for key, text in texts.items() if key.lower().endswith(YAML) and is_ruleset(text)]
+    games = [key for key in games if key not in own[1:]]
+    named = "".join(texts[key] for key in games)
+    return {
+        "texts": texts,
+        "fresh": [key for key, one in here.items() if not one.version],
+        "differing": [key for key, one in here.items() if one.version and one.text != texts[key]],
+        # No other file names the main one.
+        "game": min(games, key=lambda key: PurePosixPath(key).name in named, default=None),
+    }
+
+
+ROUTES: Routes = {
+    "list": listing,
+    "read": read,
+    "game": of_game,
+    "save": save,
+    "variant": variant,
+    "starters": starters,
+    "start": start,
+    "copy": copy,
+    "pack": pack,
+    "unpack": unpack,
+}

@@ -1,0 +1,31 @@
+"""Help with the text: its examples, and what its names mean."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from attrs import evolve
+
+from ..messages import Reply, Request, Routes
+
+_MOST_LISTED = 50
+
+
+def review(request: Request) -> Reply:
+    """What a text that loads may still have wrong."""
+    game = request.game
+    results = game.ruleset.check(cancel=request.cancel)
+    failures = [
+        evolve(problem, place=problem.place or result.place)
+        for result in results
+        if result.status == "failed"
+        for problem in result.problems
+    ]
+    return {
+        "counts": Counter(result.status for result in results),
+        "failures": list(map(game.problem, failures[:_MOST_LISTED])),
+        "warnings": list(map(game.problem, game.ruleset.warnings[:_MOST_LISTED])),
+    }
+
+
+ROUTES: Routes = {"review": review}

@@ -1,0 +1,4 @@
+name: Thug
+prowess: 5
+guard: 0
+hp: 6

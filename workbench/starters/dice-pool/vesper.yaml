@@ -1,0 +1,4 @@
+name: Vesper
+prowess: 4
+guard: 1
+hp: 4

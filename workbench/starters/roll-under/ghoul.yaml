@@ -1,0 +1,4 @@
+name: Ghoul
+combat: 45
+armor: 0
+hp: 12

@@ -1,0 +1,4 @@
+name: Juniper
+edge: 1
+harm: 2
+hp: 7
