@@ -33,7 +33,7 @@ def templates() -> dict[str, Path]:
 
 def heading(text: str, key: str) -> str:
     """What a template has after `title` or `about`."""
-    return str(houserule.parse_value(text)[key])
+    return str(houserule.parse_value(text, houserule.DEFAULT_LIMITS)[key])
 
 
 def _with_line(text: str, key: str, value: str) -> str:
