@@ -39,7 +39,9 @@ def unzipped(name: str, data: bytes) -> dict[str, bytes]:
             if sum(one.file_size for one in entries) > _MOST_BYTES:
                 raise Error(f"{name} holds more than 5 MB.")
             files = {
-                one.filename: sized(archive.open(one).read(most_bytes(one.filename) + 1), one.filename)
+                one.filename: sized(
+                    archive.open(one).read(most_bytes(one.filename) + 1), one.filename
+                )
                 for one in entries
             }
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError):

@@ -40,7 +40,11 @@ def _with_line(text: str, key: str, value: str) -> str:
     """Replace a section that is one line long, or add it before the first."""
     line = f"{key}: {value}"
     text, count = re.subn(rf"(?m)^{key}:.*", lambda _: line, text, count=1)
-    return text if count else re.sub(r"(?m)^(?!title|about)(?=\w)|\Z", lambda _: f"{line}\n", text, count=1)
+    return (
+        text
+        if count
+        else re.sub(r"(?m)^(?!title|about)(?=\w)|\Z", lambda _: f"{line}\n", text, count=1)
+    )
 
 
 def _with_characters(name: str, text: str, characters: Mapping[str, str]) -> Texts:
