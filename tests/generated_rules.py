@@ -265,6 +265,7 @@ READINGS["int"] += [
     *["max(count(a, x) - (x == sets(a)[1].face) for x in 1..5)", "count(a, >= sum(a) // 3)"],
     *["abs(<int> - <int>)", "abs(if <bool> then -count(<list>) else <int>)"],
     *["(if count(sets(a)) > 1 then count(a, > sets(a)[2].face - 1) else 9)"],
+    *["sum(max(0, x - y) for x, y in pairs(<pool>, <pool>))", "count(a, > sum(b) / 2)"],
     *["sum(s.total for s in highest(sets(<pool>), 2))", "count(reroll(a, < sets(a)[1].face), 2)"],
 ]
 CARD_READINGS = [
@@ -274,6 +275,31 @@ CARD_READINGS = [
     *["sum(x // 3 for x in lowest(c, 2, by=it // 3))", "first((x for x in c if x > 2), default=0)"],
     *["sets(ranks)[1].size", "count(rest, > c[2])", "rest[1]", "first(c + [7])"],
 ]
+
+
+# Second rolls that hang on the first, `a`.
+FIRST_ROLLS = ["3d3", "4d2", "2d2 + 1d3", "2d2xo", "pool(draw([1, 1, 2, 3, 3], 3))"]
+TESTS = ["it == lowest(a)", "it < highest(a)", "it != sets(a)[1].face", "count(a, it) == 1"]
+TESTS += ["it == 1", "it > sum(a) // 3"]
+SECOND_ROLLS = [
+    *["reroll(a, TEST)", "a + (count(a, TEST))d2", "kept + (4 - count(kept))d2"],
+    *["kept + (2 - count(kept))d3", "a + pool(1d2 for x in a if x == 2)", "reroll(kept, 2)"],
+    *["pool(if x == highest(a) then x + 0 else 1d2 + 1 for x in a)", "kept + (count(a, 1))d3ro1"],
+    *["a + pool(draw([1, 2, 2, 3], count(a, TEST)))", "kept + pool(1d2 for n in 1..count(a, 2))"],
+    *["without(a, repeat(sets(a)[1].face, sets(a)[1].size)) + 1d2"],
+    *["reroll(reroll(a, TEST), it == lowest(a))", "a + (count(a + (count(a, 1))d2, 2) // 2)d2"],
+]
+
+
+def second_roll_rule(choose):
+    """A ruleset whose rule `main` reads a pool that is made from another, and that other."""
+    kept = f"pool(x for x in a if {choose(TESTS).replace('it', 'x')})"
+    steps = {"a": choose(FIRST_ROLLS), "kept": kept}
+    steps["b"] = choose(SECOND_ROLLS).replace("TEST", choose(TESTS))
+    reading = choose(
+        ["sum(unique(b))", "count(sets(b))", "sum(highest(b, 2))", "sum(lowest(b, 2))"]
+    )
+    return _rule(steps | {"value": f"{reading} + 10 * {_reading(choose, 'int', choose([0, 1]))}"})
 
 
 def card_rule(choose):
@@ -287,20 +313,20 @@ def card_rule(choose):
 _SIMPLEST = {"pool": 4, "list": 3, "int": 3, "bool": 3}
 
 
+def _reading(choose, kind, depth, has_item=False):
+    if kind == "digit":
+        return choose("1203")
+    if kind == "int" and (has_item or depth < 0) and choose([True, depth < 0]):
+        return "(x + 0)" if has_item else choose("123")
+    return _HOLE.sub(
+        lambda hole: _reading(choose, hole[1] or hole[2], depth - 1, has_item or bool(hole[2])),
+        choose(READINGS[kind][: None if depth > 0 else _SIMPLEST[kind]]),
+    )
+
+
 def pool_rule(choose):
     """A ruleset whose rule `main` reads two small pools."""
-
-    def formula(kind, depth, has_item=False):
-        if kind == "digit":
-            return choose("1203")
-        if kind == "int" and (has_item or depth < 0) and choose([True, depth < 0]):
-            return "(x + 0)" if has_item else choose("123")
-        return _HOLE.sub(
-            lambda hole: formula(hole[1] or hole[2], depth - 1, has_item or bool(hole[2])),
-            choose(READINGS[kind][: None if depth > 0 else _SIMPLEST[kind]]),
-        )
-
-    value = formula(choose(["int", "int", "int", "bool", "list"]), choose([2, 3]))
+    value = _reading(choose, choose(["int", "int", "int", "bool", "list"]), choose([2, 3]))
     steps = {"a": choose(POOLS), "b": choose(POOLS), "value": value}
     if choose([False, False, True]):
         steps = choose(DEALS) | steps | {"a": "pool(h)", "b": "pool(g)"}

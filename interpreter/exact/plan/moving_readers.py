@@ -43,7 +43,7 @@ def _can_move(reader: Statement, maker: Statement) -> bool:
 def _move_into(reader: Statement, maker: Statement) -> None:
     for arm in maker.blocks:
         inside = dict(zip(maker.targets, arm.results[-len(maker.targets) :], strict=True))
-        copy = _copied(reader, inside)
+        copy = copied(reader, inside)
         if is_fixed_as(copy.args[0], None):
             arm.results += [NONE] * len(copy.targets)  # this arm fails
         else:
@@ -52,7 +52,7 @@ def _move_into(reader: Statement, maker: Statement) -> None:
     maker.targets += reader.targets
 
 
-def _copied(statement: Statement, renamed: dict[Temp, Atom]) -> Statement:
+def copied(statement: Statement, renamed: dict[Temp, Atom]) -> Statement:
     def old(atoms: list[Atom]) -> list[Atom]:
         return [renamed.get(atom, atom) if isinstance(atom, Temp) else atom for atom in atoms]
 
@@ -63,7 +63,7 @@ def _copied(statement: Statement, renamed: dict[Temp, Atom]) -> Statement:
 
     def block(original: Block) -> Block:
         params = new(original.params)
-        statements = [_copied(inner, renamed) for inner in original.statements]
+        statements = [copied(inner, renamed) for inner in original.statements]
         copy = Block(params, statements, old(original.results))
         copy.cost = original.cost
         return copy

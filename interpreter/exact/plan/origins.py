@@ -6,16 +6,23 @@ Rolls that are only joined, or rerolled die by die, need no statements of their 
 
 from __future__ import annotations
 
-from houserule.ir.graph import Atom, Block, Statement, Temp
+from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp
 from houserule.ir.shapes import TRUE, made_by, same
 
 from ..pools.general import Source
 
+_ONE = Fixed(1)
 _Found = tuple[list[Source], list[Statement]]  # sources, and the statements that they stand for
 
 
 def is_origin(statement: Statement) -> bool:
     return statement.random and statement.op in ("roll", "modify", "draw", "each")
+
+
+def ignores_items(each: Statement) -> bool:
+    """Whether it does the same for each item of its list, so that only their number matters."""
+    body = each.blocks[0]
+    return set(Block((), body.statements, body.results).reads()).isdisjoint(body.params)
 
 
 def dealt_before(cards: Atom) -> Statement | None:
@@ -36,6 +43,9 @@ def sources_of(own: list[Statement], uses: dict[Atom, list[Statement]]) -> _Foun
             die = Temp()
             body = one.blocks[0] if one.blocks else Block([die], (), [TRUE, die])
             return [Source(one, body, one.targets)], [one]
+        if one.op == "roll" and makers.keys().isdisjoint(one.args[1:]):
+            die, alone = Temp(), Statement("roll", [_ONE, *one.args[1:]], one.targets, one.site)
+            return [Source(alone, Block([die], (), [TRUE, die]), one.targets, one.reads[0])], [one]
         if one.op not in ("sort", "sized", "concat", "each"):
             return None
         if any(read in makers for block in one.blocks for read in block.reads()):
@@ -49,25 +59,37 @@ def sources_of(own: list[Statement], uses: dict[Atom, list[Statement]]) -> _Foun
             if any(uses[arg] != [one] for arg in args) or not (found := traced(maker)):
                 return None
             sources, used = sources + found[0], used + found[1]
+        if one.op == "concat" and any(source.length for source in sources):
+            return None
         if one.blocks and any(source.die.results[0] is not TRUE for source in sources):
             return None
-        return [Source(s.roll, _then(s.die, one), one.targets) for s in sources], used
+        return [s._replace(die=_then(s.die, one), lists=one.targets) for s in sources], used
 
     sources: list[Source] = []
     used: set[Statement] = set()
+    instead: dict[Statement, list[Statement]] = {}
     for one in reversed(own):
         if one not in used and (one.random or one.op == "concat"):
             if found := traced(one):
                 sources[:0] = found[0]
                 used.update(found[1])
-            elif one.op == "draw" and dealt_before(one.args[0]) and one.args[1] not in makers:
-                die = Temp()
-                sources.insert(0, Source(one, Block([die], (), [TRUE, die]), one.targets))
+            elif one.op == "draw" and (dealt_before(one.args[0]) or one.args[0] not in makers):
+                die, count = Temp(), one.reads[-1] if one.args[1] in makers else None
+                roll = Statement("draw", [one.args[0], _ONE], one.targets, one.site)
+                body = Block([die], (), [TRUE, die])
+                sources.insert(0, Source(roll if count else one, body, one.targets, count))
                 used.add(one)
+            elif one.op == "each" and one.random and ignores_items(one):
+                instead[one] = [Statement("size", one.args[:1], [count := Temp()])]
+                body = Block([Temp()], one.blocks[0].statements, one.blocks[0].results)
+                roll = Statement("each", [Fixed((0,))], one.targets, one.site, [body])
+                sources.insert(0, Source(roll, body, one.targets, count))
             elif one.random:
                 return None
     dealt = _in_dealing_order(sources)
-    return None if dealt is None else (dealt, [one for one in own if one not in used])
+    if dealt is None or any(read in makers for source in dealt for read in source.roll.reads):
+        return None
+    return dealt, [inner for one in own if one not in used for inner in instead.get(one, [one])]
 
 
 def _then(die: Block, step: Statement) -> Block:

@@ -185,13 +185,17 @@ def kernel_for(context: Pass, statement: Statement) -> Piece:
             context, statement.site, reads, statement.sources, statement.readers, closed
         )
     elif isinstance(statement, Region):
-        whole = statement.whole
+        whole, first = statement.whole, statement.first
 
         def listing() -> Kernel:
-            plain = streams.fuse_plainly(context, whole)
+            if first:
+                plain = [first, *streams.fuse(context, Block((), statement.later, whole.results))]
+            else:
+                plain = streams.fuse_plainly(context, whole)
             return plan_statements(context, reads, plain, whole.results)
 
-        parts = statement.sources, statement.formula, listing, statement.counts
+        handed_on = first.formula if first else None
+        parts = statement.sources, statement.formula, handed_on, listing, statement.counts
         kernel = GeneralKernel(context, statement.site, reads, *parts, closed)
     elif statement.op == "branch":
         # The turns of a `for` are written out alike, and so can share what they have worked out.

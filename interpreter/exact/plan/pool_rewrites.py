@@ -38,6 +38,10 @@ def rewritten(b: Builder, name: str, args: Sequence[Value], site: Site | None) -
     halves, nested = made_by(items, "concat"), made_by(items, "flatten")
     if name == "without":
         return _dropping(b, args, site)
+    if name == "repeat":
+        if (faces := _set_among(b.atom(items), b.atom(rest[0]))) is None:
+            return None
+        return each(b, faces, lambda one: (apply("eq", one, items), one), site)
     is_total = name in ("sum", "size")
     if is_total or (name in ("top", "bottom") and shapes.is_fixed_as(rest[0], name == "bottom")):
         if halves and not is_total:
@@ -67,7 +71,7 @@ def rewritten(b: Builder, name: str, args: Sequence[Value], site: Site | None) -
     return None
 
 
-REWRITTEN = frozenset({*COMBINED_BY, "contains", "without", "fold", "sets", "runs"})
+REWRITTEN = frozenset({*COMBINED_BY, "contains", "without", "fold", "sets", "runs", "repeat"})
 
 
 def _dropping(b: Builder, args: Sequence[Value], site: Site | None) -> Value | None:
@@ -83,6 +87,28 @@ def _dropping(b: Builder, args: Sequence[Value], site: Site | None) -> Value | N
         if len(alone) == 1 and made_by(alone[0], op)[:1] == [pool]:
             return rewrites.apply(b, "keep", [args[0], Fixed(mode), Fixed(1)], site)
     return None
+
+
+def _set_among(face: Value, size: Value) -> Value | None:
+    """The list that has a set with this face and size, if they are those of one of its sets."""
+    fields = [made_by(size, "item"), made_by(face, "item")]
+    if not all(args and shapes.is_fixed_as(args[1], at) for at, args in enumerate(fields)):
+        return None
+    found = fields[0][0]
+    if found is not fields[1][0]:
+        return None
+    while args := made_by(found, "present"):
+        found = args[0]
+    if not (args := made_by(found, "item", "leading", "top", "bottom")):
+        return None
+    if found.maker.op != "item" and not shapes.is_fixed_as(args[1], None):
+        return None
+    found = args[0]
+    while args := made_by(found, "sort", "reverse", "keep", "arrange", "each"):
+        if any(one.results[1:] != one.params for one in found.maker.blocks):
+            return None
+        found = args[0]
+    return next(iter(made_by(found, "sets")), None)
 
 
 def _faces(pool: Value) -> Value:

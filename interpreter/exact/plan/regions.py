@@ -16,6 +16,7 @@ from houserule.runtime.primitives.table import SCALAR
 from ..pools.general import Source
 from .origins import is_origin, sources_of
 from .pure_branches import separated
+from .rerolls import taken_apart
 
 _READERS = {"sum", "exact_sum", "size", "top", "bottom", "leading", "item", "contains", "find"}
 _PLAIN = {"sort", "keep", "reverse", "each", "tuple", "sized", "concat", "sum", "top", "bottom"}
@@ -24,9 +25,10 @@ _TOTALS = ("sum", "size", "add", "sub", "branch")
 
 
 class Region(Statement):
-    """`whole` is its statements as they were, and `formula` those that roll nothing."""
+    """`whole` is its statements as they were, and `formula` those that roll nothing. If some of its
+    dice hang on others, `first` is a region for those others, and `later` is what that leaves."""
 
-    __slots__ = ("counts", "formula", "sources", "whole")
+    __slots__ = ("counts", "first", "formula", "later", "sources", "whole")
 
     def __init__(
         self,
@@ -35,15 +37,27 @@ class Region(Statement):
         sources: list[Source],
         pure: list[Statement],
     ) -> None:
-        self.whole, self.formula = (
-            Block((), statements, outputs),
-            Block((), needed(pure, outputs), outputs),
-        )
-        self.sources = sources
+        wanted = [*outputs, *filter(None, (source.length for source in sources))]
+        self.whole = Block((), statements, outputs)
+        self.formula = Block((), needed(pure, wanted), outputs)
+        self.sources, self.later = sources, list[Statement]()
         self.counts: int | None = None
+        self.first = self._first_stage() if len(wanted) > len(outputs) else None
         site = next((one.site for one in statements if one.site), None)
         super().__init__("pool", self.whole.reads(), outputs, site)
         self.fails = any(one.fails for one in statements)
+
+    def _first_stage(self) -> Region | None:
+        early, made, late = list[Statement](), set[Temp](), set[Temp]()
+        hanging = {source.roll.targets[0] for source in self.sources if source.length}
+        for one in self.whole.statements:
+            is_late = not late.isdisjoint(one.reads) or not hanging.isdisjoint(one.targets)
+            is_late |= one.fails and any(other.fails for other in self.later)
+            (self.later if is_late else early).append(one)
+            (late if is_late else made).update(one.targets)
+        passed = [one for one in Block((), self.later, self.whole.results).reads() if one in made]
+        parts = sources_of(early, users(Block((), early, passed)))
+        return Region(early, passed, *parts) if parts else None
 
 
 def gathered(block: Block, seeds: set[Statement], may_split: bool = True) -> list[Statement] | None:
@@ -85,6 +99,11 @@ def gathered(block: Block, seeds: set[Statement], may_split: bool = True) -> lis
         if together := gathered(block, seeds | partners):
             return together
     if not (parts := sources_of(own, uses)):
+        for one in own:
+            if not lists.isdisjoint(one.reads) and (apart := taken_apart(one, uses)):
+                opened = [new for old in statements for new in (apart if old is one else [old])]
+                seeds = seeds - {one} | {new for new in apart if new.random}
+                return gathered(Block((), opened, block.results), seeds, may_split)
         return None
     if not lists.isdisjoint(outputs) and _PLAIN.issuperset(one.op for one in parts[1]):
         return None

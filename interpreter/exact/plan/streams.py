@@ -15,6 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from attrs import Factory, define, evolve
 
 from houserule.dsl.source.ordering import earliest_first
+from houserule.dsl.syntax.dice_modifiers import EXPLODED
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, needed, temps, users
 from houserule.ir.shapes import FALSE, NONE, TRUE, is_fixed_as
 
@@ -118,12 +119,20 @@ class Fused(Statement):
                 is_bare = isinstance(modifiers, Fixed) and not modifiers.value
                 is_best_set = is_bare and all(one.windows for one in self.readers)
             if len(rolls) == 1 and is_one_side and (is_best_set or shapes == {"runs"}):
-                return True
+                return not _adds_dice(rolls[0], shapes == {"runs"})
             if len(rolls) == 2 and is_one_side and shapes == {"pairs"}:
+                if any(map(_adds_dice, rolls)):
+                    return False
                 are_bare = not any(die.statements for _, die in self.sources)
                 return are_bare and all(asks_who_wins(one.mapper) for one in self.readers)
         dice = sum(items.length or _FEW_DICE for roll in rolls for items in roll.targets[:1])
         return self.counts is not None and self.counts <= _MOST_PLAIN + (dice < _FEW_DICE)
+
+
+def _adds_dice(roll: Statement, is_once: bool = False) -> bool:
+    """Runs of dice that explode without end are exact only where they are listed."""
+    modifiers = roll.args[2].value if isinstance(roll.args[2], Fixed) else ()
+    return any(one.does.again == EXPLODED and one.does.once >= is_once for one in modifiers)
 
 
 def _is_best_few(mode: Atom, count: Atom) -> bool:

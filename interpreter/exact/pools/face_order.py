@@ -7,12 +7,12 @@ or its suit. Each is a *view*, and can be taken from either end. No answer depen
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from ..tables import Weights, merged
+from ..tables import Row, Weights, merged
+from .heaps import Heap
 from .list_terms import ListTerms
-from .sweep import Group
 from .terms import Term
 
 _MOST_VIEWS = 3
@@ -25,59 +25,74 @@ def _rank(value: Any) -> Any:
 
 
 class FaceOrder:
-    """`faces` holds (group, face, weight). `count` is how many orders there are to try.
+    """`faces` holds (heap, face). `sorts` has each heap's dice, in which faces that are read
+    alike are one. `count` is how many orders there are to try.
     `sized_sets` has the sets of one hand, if nothing is read from it but their sizes."""
 
-    def __init__(
-        self, terms: ListTerms, start: Term, groups: Sequence[Group], dice: list[Any], order: int
-    ) -> None:
+    def __init__(self, terms: ListTerms, start: Term, heaps: Sequence[Heap], order: int) -> None:
         self.terms, self.count = terms, 2
         self.users: defaultdict[Term, list[Term]] = defaultdict(list)
+        readers: list[list[Term]] = [[] for _ in heaps]
         unread = [start]
         while unread:
             user = unread.pop()
             for arg in dict.fromkeys(arg for arg in user.args if type(arg) is Term):
                 unread += [arg] * (arg not in self.users)
                 self.users[arg].append(user)
+                if arg.op == "dice":
+                    readers[arg.args[0]].append(user)
         self.has_sets = any(term.op == "sets" for term in self.users)
         decks: list[list[int]] = []  # hands from one deck take each face together
-        for at, group in enumerate(groups):
-            decks += [[]] * (not group.dealt)
+        for at, heap in enumerate(heaps):
+            decks += [[]] * (not heap.is_dealt_next)
             decks[-1].append(at)
         found = []
+        self.sorts: list[list[Weights]] = []
         self.nameless: dict[int, tuple[Term, list[Term]]] = {}
         for hands in decks:
-            users = [user for at in hands for user in self.users[dice[at]]]
-            places = self._places(groups[hands[0]].weights, users, order)
-            for number, (place, face, weight) in enumerate(places):
-                found += [((place, hands[0], number, at), (at, face, weight)) for at in hands]
+            users, heap = [user for at in hands for user in readers[at]], heaps[hands[0]]
+            names = self._names(heap, users)
+            sorts = [merged((names[face], w) for face, w in one.items()) for one in heap.sorts]
+            self.sorts += [sorts] * len(hands)
+            # What waits for the other heaps has fewer forms if the small ones come first.
+            size = max(map(sum, heap.counts or [()]))
+            places = self._places(dict.fromkeys(names.values()), users, order)
+            for number, (place, face) in enumerate(places):
+                found += [((place, size, hands[0], number, at), (at, face)) for at in hands]
             if len(hands) == 1 and all(user.op == "each" for user in users):
                 for user in filter(self._is_read_for_sizes, users):
                     self.nameless[hands[0]] = user.args[1], [u.args[1] for u in users if u != user]
-        lists = self.users[dice[0]] if len(groups) == 1 and groups[0].is_deck else []
+        lists = readers[0] if len(heaps) == 1 and heaps[0].is_deck else []
         are_sized = all(one.op == "each" and self._is_read_for_sizes(one) for one in lists)
         self.sized_sets = [self.users[one][0] for one in lists if are_sized]
         self.faces = [face for _, face in sorted(found, key=lambda one: one[0])]
 
-    def _places(
-        self, weights: Weights, users: list[Term], order: int
-    ) -> list[tuple[Any, Any, int]]:
-        tables = [self.terms.rows(one.args[1]) for one in users if one.op == "each"]
-        is_read_whole = len(tables) < len(users)
-        if not is_read_whole:
-            alike: dict[Any, Any] = {}
-            weights = merged(
-                (alike.setdefault(tuple([rows.get(face) for rows in tables]), face), weight)
-                for face, weight in weights.items()
-            )
-        own = {face: _rank(face) for face in weights}
+    def _tables(self, users: list[Term]) -> list[dict[Any, Any]]:
+        tables = dict.fromkeys(one.args[1] for one in users if one.op == "each")
+        return list(map(self.terms.rows, tables))
+
+    def _names(self, heap: Heap, users: list[Term]) -> dict[Any, Any]:
+        """For each face, the first that is read as it is."""
+        if any(one.op != "each" for one in users):
+            return {face: face for face in heap.faces}
+        tables, alike = self._tables(users), dict[Any, Any]()
+        return {f: alike.setdefault(tuple([rows.get(f) for rows in tables]), f) for f in heap.faces}
+
+    def _places(self, faces: Collection[Any], users: list[Term], order: int) -> list[Row]:
+        tables, is_read_whole = self._tables(users), any(one.op != "each" for one in users)
+        own = {face: _rank(face) for face in faces}
         views = [{face: _rank(row[1]) for face, row in rows.items()} for rows in tables]
-        if len(filters := [rows for rows in tables if len(rows) < len(weights)]) > 2:
+        if len(filters := [rows for rows in tables if len(rows) < len(faces)]) > 2:
             # Where each list has its own cards, as of one suit, finish a list before the next.
             views.append({f: sum((f in one) << n for n, one in enumerate(filters)) for f in own})
         views = [view for view in views if len(set(view.values())) > 2]
         views.sort(key=lambda view: -len(set(view.values())))
         views.insert(0 if is_read_whole else len(views), own)
+        tests = [rows for rows in tables if {type(row[1]) for row in rows.values()} == {bool}]
+        if len(tests) > 2:
+            # Faces that are counted for one part of the formula come together.
+            passes = {f: [rows.get(f) == (True, True) for rows in tests] for f in own}
+            views.append({f: [*passes[f], True].index(True) for f in own})
         different: dict[Any, dict[Any, Any]] = {}
         for view in views:
             ranked = sorted(
@@ -87,10 +102,7 @@ class FaceOrder:
         views = list(different.values())[:_MOST_VIEWS]
         self.count = max(self.count, 2 * len(views))
         view, sign = views[min(order // 2, len(views) - 1)], 1 if order % 2 else -1
-        return [
-            ((sign * view.get(face, own[face]), sign * own[face]), face, weight)
-            for face, weight in weights.items()
-        ]
+        return [((sign * view.get(face, own[face]), sign * own[face]), face) for face in faces]
 
     def _is_read_for_sizes(self, items: Term) -> bool:
         """Whether the list only makes sets, of which only the sizes are read."""
@@ -106,17 +118,17 @@ class FaceOrder:
                 return False
         return True
 
-    def tell_alike(self, at: int, dice: Any, coming: Weights) -> None:
+    def tell_alike(self, at: int, dice: Any, sorts: list[Weights]) -> None:
         """If only the sizes of a hand's suits are read, two suits with the same cards to come can
         change names. Then 3 hearts and 1 club are one state with 1 heart and 3 clubs."""
-        if at not in self.nameless or not coming:
+        if at not in self.nameless or not dice or len(sorts) > 1:
             return
         table, others = self.nameless[at]
         if not others:
             return  # the faces come one set after another
         names, tables = self.terms.rows(table), list(map(self.terms.rows, others))
         cards: defaultdict[Any, Counter[Any]] = defaultdict(Counter)
-        for face, weight in coming.items():
+        for face, weight in sorts[0].items():
             if face in names:
                 cards[names[face][1]][tuple([rows.get(face) for rows in tables])] += weight
         classes = defaultdict(list)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache, partial
-from itertools import product
+from itertools import compress, product
 from math import comb, inf, prod
 from typing import Any, NamedTuple
 
@@ -15,42 +15,58 @@ from houserule.ir.shapes import NONE
 
 from ..endless.ranges import has_endless
 from ..kernels import Piece
-from ..tables import Kernel, Pass, Row, WeightTable, merged
+from ..tables import Kernel, Pass, Row, Weights, WeightTable, merged
 from .explosions import Dice, Scenario, without_endless
+from .guesses import Case, Guesser
+from .heaps import Heap
 from .joint import mixed, soundness
+from .list_order import is_list
 from .readers import Fold, FoldPlan
-from .residuals import swept
+from .residuals import Problem, swept
 from .sources import PoolDice
-from .sweep import Group
 from .terms import Unplaced, Unsuited
-from .translation import Translator
 from .truths import kinds_in, restored
 
 
 class Source(NamedTuple):
-    """`die` takes one die of the `roll` to (is it kept, *its item in each of the `lists`)."""
+    """`die` takes one die of the `roll` to (is it kept, *its item in each of the `lists`).
+    If other dice of the formula settle its `length`, the roll is that of one die."""
 
     roll: Statement
     die: Block
     lists: Sequence[Temp]
+    length: Temp | None = None
     is_dealt_next: bool = False  # from what the source before it leaves of a deck
 
 
 class _Part(NamedTuple):
-    lists: Sequence[Temp]
-    group: Group
+    source: Source
+    heap: Heap
     is_placed: bool = False  # one card, which stands next in its hand
 
 
+class _Values(dict[Temp, Any]):
+    """A list whose length is worked out is made by `deal` when it is first read."""
+
+    deal: Callable[[Temp], None]
+
+    def __missing__(self, temp: Temp) -> Any:
+        self.deal(temp)
+        return self[temp]
+
+
 FEW_ROLLS = 300
+_LISTED_LATER = 10  # for each roll that is listed, the least that a roll which hangs on it adds
 _MOST_PLACED = 8
+_FEW_FORMS = 50
 _FEW_ENDLESS_ROLLS = 100_000  # a list of those is exact more often
 _EVERY_DIE = Fold(FoldPlan((1,), "", 0, (), None, "collect", NONE), [None], None)
 
 
 class GeneralKernel(Kernel):
     """`formula` reads the sources' lists. `listing` makes a kernel that does without the sweep,
-    and `counts` is how many totals that one keeps, if it lists no rolls."""
+    and `counts` is how many totals that one keeps, if it lists no rolls. Where some dice hang on
+    others, it counts them in stages, and `handed_on` gives what the first stage passes on."""
 
     def __init__(
         self,
@@ -59,13 +75,14 @@ class GeneralKernel(Kernel):
         inputs: Sequence[Temp],
         sources: Sequence[Source],
         formula: Block,
+        handed_on: Block | None,
         listing: Callable[[], Kernel],
         counts: int | None,
         plan_block: Callable[[Pass, Block], Piece],
     ) -> None:
         super().__init__(context, site)
         self.inputs, self.formula, self.counts = inputs, formula, counts
-        self.sources, self.listing = sources, cache(listing)
+        self.sources, self.handed_on, self.listing = sources, handed_on, cache(listing)
         self.dice = [PoolDice(context, one.roll, one.die, inputs, plan_block) for one in sources]
         context.lists_dice = True
 
@@ -90,15 +107,28 @@ class GeneralKernel(Kernel):
         is_endless = any(has_endless(face) for table, _, _ in tables for face in table.weights)
         if self.counts is not None and (is_endless or any(case.more for case in combined[0])):
             raise Unsuited  # totals of exploding dice have exact means there
-        rolls = self._rolls(tables)
+        is_first = [not self.sources[owner].length for owner in owners]
+        rolls = self._rolls([t for case in compress(combined[0], is_first) for t in case.tables])
         if rolls <= (_FEW_ENDLESS_ROLLS if is_endless else FEW_ROLLS):
             raise Unsuited
+        rolls *= 1 if all(is_first) else _LISTED_LATER
         # Listing a roll takes about as long as making a term.
         effort = rolls + 1_000 if rolls <= self.meter.limits.rows else inf
-        outcomes: list[tuple[Fraction | int, WeightTable]] = [
-            (prod(case.chance for case in cases), self._case(args, owners, cases, effort))
-            for cases in combined
-        ]
+        outcomes: list[tuple[Fraction | int, WeightTable]] = []
+        sound_cases: list[tuple[Fraction | int, list[Dice]]] = []
+        for cases in combined:
+            chance, dice = prod(case.chance for case in cases), self._sound(owners, cases)
+            sound, faulty = soundness([table for own in dice for table in own])
+            if any(case.more for case in cases):
+                sound, faulty = 0, [(1, WeightTable({}, 1, {self.context.lose(): 1}))]
+            outcomes += [(chance * share, table) for share, table in faulty]
+            sound_cases += [(chance * sound, dice)] * bool(sound)
+        if sound_cases:
+            chances, dice_by_case = zip(*sound_cases, strict=True)
+            if self._is_better_in_stages(args, found := self._parts(dice_by_case)):
+                raise Unsuited
+            table = self._with_places(args, found, chances, effort)
+            outcomes.append((sum(chances), table))
         table = mixed(outcomes, self.meter)
         kinds = [kinds_in(result, set()) for result in self.formula.results]
         rows = self.meter.paced(table.weights.items(), 4)
@@ -114,43 +144,82 @@ class GeneralKernel(Kernel):
         dice = sum(count for _, count, _ in tables)
         return rolls if self.counts is None else min(rolls, (dice + 1) ** self.counts)
 
-    def _case(
-        self, args: Row, owners: list[int], cases: Sequence[Scenario], effort: float
-    ) -> WeightTable:
-        if any(case.more for case in cases):
-            return WeightTable({}, 1, {self.context.lose(): 1})
-        groups: dict[Any, Group] = {}
-        tables, dealt = [], 0
+    def _sound(self, owners: list[int], cases: Sequence[Scenario]) -> list[Dice]:
+        """The dice of each source, in which a face that is only known as a range is a fault."""
+        found: list[Dice] = [[] for _ in self.sources]
+        self.meter.spend(100 * len(cases))
         for owner, case in zip(owners, cases, strict=True):
-            source = self.sources[owner]
-            dealt *= source.is_dealt_next
             for table, count, is_deck in case.tables:
                 if any(map(has_endless, table.weights)):
                     table = without_endless(table, self.context.lose())
-                tables.append((table, count, is_deck))
-                weights = merged((r[1:] if r[0] else (), w) for r, w in table.weights.items())
-                key = tuple(source.lists), frozenset(weights.items())
-                earlier = groups[key].count if key in groups else 0
-                groups[key] = Group(weights, earlier + count, is_deck, dealt)
-                dealt += count * is_deck
-        sound, faulty = soundness(tables)
-        if sound:
-            parts = [_Part(lists, group) for (lists, _), group in groups.items()]
-            faulty.append((sound, self._with_places(args, parts, effort)))
-        return mixed(faulty, self.meter)
+                found[owner].append((table, count, is_deck))
+            is_one_die = case.chance == 1 and [count for _, count, _ in found[owner]] == [1]
+            if self.sources[owner].length and not (is_one_die and not found[owner][0][0].faults):
+                raise Unsuited
+        return found
 
-    def _with_places(self, args: Row, parts: list[_Part], effort: float) -> WeightTable:
+    def _parts(self, cases: Sequence[list[Dice]]) -> list[_Part]:
+        """A heap for each list, with the sorts of dice that it has in any of the cases."""
+        sorts: dict[Row, dict[Any, tuple[Weights, list[int]]]] = {}
+        parts: dict[Row, _Part] = {}
+        for at, source in enumerate(self.sources):
+            own = sorts.setdefault(key := tuple(source.lists), {})
+            for number, case in enumerate(cases):
+                for table, count, _ in case[at]:
+                    die = merged((r[1:] if r[0] else (), w) for r, w in table.weights.items())
+                    if (name := frozenset(die.items())) not in own:
+                        own[name] = die, [0] * len(cases)
+                    own[name][1][number] += count
+            if own:
+                dice, columns = zip(*own.values(), strict=True)
+                counts = None if source.length else list(zip(*columns, strict=True))
+                is_next = source.is_dealt_next and tuple(self.sources[at - 1].lists) in parts
+                if source.is_dealt_next and not is_next and self.sources[at - 1].is_dealt_next:
+                    raise Unsuited  # an empty hand stands between two others
+                is_deck = source.roll.op == "draw"
+                parts[key] = _Part(source, Heap(list(dice), counts, is_deck, is_next))
+        return list(parts.values())
+
+    def _is_better_in_stages(self, args: Row, parts: list[_Part]) -> bool:
+        """Whether the first roll hands on little to the later ones, such as dice of one face."""
+        if not self.handed_on:
+            return False
+        terms = Guesser(self.context, True, True)
+        terms.is_eager = True
+
+        def forms(items: Any) -> int:
+            if not is_list(terms.ordered(items)):
+                return 1
+            return comb(terms.lengths(items)[1] + (faces := len(terms.items(items))), faces)
+
+        lengths = tuple([part.heap.counts and sum(part.heap.counts[0]) for part in parts])
+        cases = terms.cases(partial(self._terms, self.handed_on, args, parts, terms, lengths))
+        try:
+            return all(forms(one) <= _FEW_FORMS for _, results, _ in cases for one in results)
+        except Unsuited:
+            return False
+        finally:
+            terms.forget()
+
+    def _with_places(
+        self, args: Row, parts: list[_Part], chances: Sequence[Fraction | int], effort: float
+    ) -> WeightTable:
         """A card that is read by its place is dealt as a hand of its own, as are those before."""
         while True:
-            groups = [part.group for part in parts]
+            heaps = [part.heap for part in parts]
+            formula = partial(self._terms, self.formula, args, parts)
             try:
-                return swept(self.context, groups, partial(self._terms, args, parts), effort)
+                return swept(self.context, Problem(heaps, chances, formula), effort)
             except Unplaced as unplaced:
-                for at, (lists, group, is_placed) in enumerate(parts):
-                    if group.is_deck and not is_placed and unplaced.sources & 2 << at:
-                        rest = group._replace(count=group.count - 1, dealt=group.dealt + 1)
-                        first = _Part(lists, group._replace(count=1), True)
-                        parts[at : at + 1] = [first, _Part(lists, rest)][: group.count]
+                for at, (source, heap, is_placed) in enumerate(parts):
+                    if heap.is_deck and not is_placed and unplaced.sources & 2 << at:
+                        if not heap.counts:
+                            raise
+                        cards = heap.counts[0][0]
+                        first = heap._replace(counts=[(1,)] * len(chances))
+                        rest = Heap(heap.sorts, [(cards - 1,)] * len(chances), True, True)
+                        halves = [_Part(source, first, True), _Part(source, rest)]
+                        parts[at : at + 1] = halves[:cards]
                         break
                 else:
                     raise
@@ -158,17 +227,39 @@ class GeneralKernel(Kernel):
                     raise
 
     def _terms(
-        self, args: Row, parts: list[_Part], terms: Translator, dice: list[Any]
-    ) -> tuple[Any, list[Any]]:
-        values = dict(zip(self.inputs, args, strict=True))
-        values.update((temp, ()) for source in self.sources for temp in source.lists)
-        for part, own in zip(parts, dice, strict=True):
-            for at, temp in enumerate(part.lists):
-                items = terms.mapped(own, partial(_column, at))
-                if part.is_placed:
+        self, formula: Block, args: Row, parts: list[_Part], terms: Guesser, lengths: Row
+    ) -> Case:
+        values, dice = (
+            _Values(zip(self.inputs, args, strict=True)),
+            list[Any]([((), 0)] * len(parts)),
+        )
+        values.update((temp, ()) for one in self.sources if not one.length for temp in one.lists)
+
+        def deal(at: int, count: int, fewest: int, most: int) -> None:
+            source, heap, is_placed = parts[at]
+            dice[at] = terms.dice(at, frozenset(heap.faces), fewest, most), count
+            for column, temp in enumerate(source.lists):
+                items = terms.mapped(dice[at][0], partial(_column, column))
+                if is_placed:
                     items = terms.ahead(True, terms.item(items, 0), ())
-                values[temp] = terms.union(values[temp], items)
-        return terms.block(self.formula, values)
+                values[temp] = terms.union(values.get(temp, ()), items)
+
+        def deal_late(temp: Temp) -> None:
+            for at, (source, _, _) in enumerate(parts):
+                if source.length and temp in source.lists:
+                    # Every count is read alike, so that the states that it leads to can merge.
+                    count = terms.known_now(term := values[source.length]) or 0
+                    most = max(count, (terms.span(term) or (0, 0))[1])
+                    if not 0 <= count <= most <= self.meter.limits.dice:
+                        raise Unsuited
+                    return deal(at, count, 0, most)
+            raise Unsuited
+
+        values.deal = deal_late
+        for at, length in enumerate(lengths):
+            if length is not None:
+                deal(at, length, length, length)
+        return *terms.block(formula, values), dice
 
 
 def _column(at: int, die: Row) -> tuple[bool, Any]:

@@ -28,12 +28,13 @@ def by_patterns(layout: FaceOrder, start: Row, cards: int) -> Weights | None:
     if len(sets) != 2:
         return None
     views = [(one, terms.rows(one.args[0].args[1])) for one in sets]
-    if any(face not in rows for _, rows in views for _, face, _ in layout.faces):
+    deck = layout.sorts[0][0]
+    if any(face not in rows for _, rows in views for face in deck):
         return None
     names = {one: list(terms.items(one.args[0])) for one in sets}
     by_suit, by_rank = sorted(sets, key=lambda one: len(names[one]))
     suits, ranks = len(names[by_suit]), len(names[by_rank])
-    grid = merged((tuple(rows[f] for _, rows in views), weight) for _, f, weight in layout.faces)
+    grid = merged((tuple(rows[f] for _, rows in views), weight) for f, weight in deck.items())
     copies, *uneven = set(grid.values())
     if uneven or len(grid) != suits * ranks or (copies + 1) ** suits > _MOST_WAYS_A_RANK:
         return None

@@ -17,18 +17,27 @@ from houserule.runtime.primitives.table import TEST
 
 from ..tables import Pass
 from .list_order import is_list
-from .terms import Term, is_a
+from .terms import Term, Unsuited, is_a
 from .translation import Translator, Values
 
 RULED_OUT = -1  # as a check
 _MOST_CASES = 400
 _FEW_TESTS = 3
 _LATE = ("sets", "runs", "total")
-Case = tuple[Any, list[Any]]  # a check and the results
+# A check, the results, and for each heap the term for its dice and how many they are.
+Case = tuple[Any, list[Any], list[tuple[Any, int]]]
 
 
 class _Unguessed(Exception):
     """Translation starts again, once for each option of this term."""
+
+
+def _argument(term: Term) -> Term | None:
+    """The one term of which it is a function. Guesses at a total merge as its dice are placed,
+    and those at half of it would not."""
+    inner = [one for one in term.args if type(one) is Term]
+    is_function = term.op in ("applied", "linear") and term.args[0] is not operator.getitem
+    return inner[0] if is_function and len(inner) == 1 else None
 
 
 class Guesser(Translator):
@@ -38,22 +47,25 @@ class Guesser(Translator):
         super().__init__(context, is_falling)
         self.guesses: dict[Term, Any] = {}
         self.room = _MOST_CASES * may_guess
+        self.is_eager = False  # to guess at a pool's far end too, as other dice would wait for it
+        self.cases_left = _MOST_CASES
         self.tests: Counter[Term] = Counter()  # a `for` over a few faces comes written out
 
     def cases(self, formula: Callable[[], Case]) -> Iterator[Case]:
         guesses, room = self.guesses, self.room
         self.tests = Counter(dict.fromkeys(guesses, _FEW_TESTS))
         try:
-            check, results = formula()
+            check, results, dice = formula()
         except _Unguessed as unguessed:
             options = self.options(term := unguessed.args[0]) or ()
             for value in options:
                 self.guesses, self.room = guesses | {term: value}, room // len(options)
                 yield from self.cases(formula)
         else:
+            check, *results = map(self._as_guessed, (check, *results))
             for term, value in guesses.items():
                 check = self.choice(self._bears_out(term, value), RULED_OUT, check)
-            yield check, results
+            yield check, results, dice
 
     def step(self, statement: Statement, values: Values) -> Any:
         room = self.room
@@ -79,13 +91,35 @@ class Guesser(Translator):
             return self.record(*map(self._guessed, term.args))
         if term in self.guesses:
             return self.guesses[term]
+        if (inner := _argument(term)) and (value := self._guessed(inner)) is not inner:
+            return self.substitution(inner, value)(term)
         if self.room and self.is_late(term) and not self._holds_lists(term):
             if 0 < len(self.options(term) or ()) <= self.room:
                 raise _Unguessed(term)
         return term
 
+    def _as_guessed(self, term: Any) -> Any:
+        for guessed, value in self.guesses.items():
+            term = self.substitution(guessed, value)(term)
+        return term
+
+    def known_now(self, term: Any) -> Any:
+        """A value without which the formula cannot go on, such as how many dice to roll."""
+        if type(term := self._as_guessed(term)) is not Term:
+            return term
+        while inner := _argument(term):
+            term = inner
+        self.cases_left -= len(options := self.options(term) or ())
+        if not options or self.cases_left < 0:
+            raise Unsuited
+        raise _Unguessed(term)
+
     def is_late(self, term: Any) -> bool:
-        return type(term) is Term and (term.op in _LATE or any(map(self.is_late, term.args)))
+        if type(term) is not Term:
+            return False
+        if self.is_eager and term.op == "best" and (term.args[0] is min) == self.is_falling:
+            return True
+        return term.op in _LATE or any(map(self.is_late, term.args))
 
     def _bears_out(self, term: Term, value: Any) -> Any:
         """Of the field that is guessed, a best item need only keep which side of it that lies."""
@@ -98,12 +132,6 @@ class Guesser(Translator):
 
                 sides = self.mapped(whole.args[1], lambda one: (True, self.applied(side, one)))
                 term, value = self.applied(operator.getitem, self.best(whole.args[0], sides), at), 0
-        return self.equals(term, value)
-
-    def equals(self, term: Any, value: Any) -> Any:
-        if type(term) is not Term:
-            return term == value
-        options = self.options(term)
-        if value is not None and options is not None and value not in options:
-            return False
-        return self.node("equals", term, value)
+        if value is None:
+            return self.missing(term)
+        return self.choice(self.missing(term), self.compared(operator.eq, term, value), False)

@@ -6,6 +6,7 @@ Sorting is done in the direction of the sweep, and a list that is wanted the oth
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
@@ -13,7 +14,7 @@ from typing import Any
 from houserule.dsl.core.dice import Kind
 
 from .list_terms import LISTS, SUBLISTS, Entry, ListTerms
-from .terms import Term, Unsuited, is_a
+from .terms import Term, Unsuited, attempt, is_a
 
 
 def is_list(term: Any) -> bool:
@@ -34,10 +35,19 @@ class ListOrder(ListTerms):
         if op in ("ranked", "joined"):
             return self.union(self.bag(first), self.bag(args[0]))
         if op in ("each", "distinct", "without"):
-            return getattr(self, op)(self.bag(first), *args)
+            inner = self.bag(first)
+            if op == "each" and not args[0].sources and self._is_plainly_mapped(inner):
+                rows = self.rows(args[0])  # One table shows which faces are read alike.
+                return self.mapped(inner, lambda item: rows.get(item, (False, None)))
+            return getattr(self, op)(inner, *args)
         if op == "ahead":
             return self.ahead(first, args[0], self.bag(args[1]))
         return self.bag(first) if op == "backward" else items
+
+    def _is_plainly_mapped(self, items: Any) -> bool:
+        if is_a(items, "union"):
+            return all(map(self._is_plainly_mapped, items.args))
+        return is_a(items, "each") and not items.args[1].sources
 
     def is_ordered(self, term: Any) -> bool:
         if type(term) is not Term or term.op == "ranked":
@@ -68,8 +78,14 @@ class ListOrder(ListTerms):
     def _is_sorted(self, items: Any) -> bool:
         if is_a(items, "each") and is_a(items.args[0], "ranked") and not items.args[1].sources:
             values = [row[1] for _, row in sorted(self.rows(items.args[1]).items())]
-            return all(left <= right for left, right in pairwise(values))
+            return all(attempt(operator.le, *pair) for pair in pairwise(values))
         return is_a(items, "ranked")
+
+    def sorted_last(self, items: Any) -> Any:
+        """If mapping keeps the order, map first: then less is held while it waits to be sorted."""
+        if is_a(items, "each") and self._is_sorted(items):
+            return self.ranked(self.bag(items), (), items.args[0].args[2])
+        return items
 
     def _either_way(self, items: Any, make: Callable[[Any], Any]) -> Any:
         """For what only cares which of several equal items comes first."""

@@ -19,7 +19,7 @@ from typing import Any
 from houserule.runtime.meter import Meter
 from houserule.runtime.primitives import PRIMITIVES, run_from, set_of
 
-from .terms import MOST_OPTIONS, Span, Term, Terms, Unsuited, is_a
+from .terms import MOST_OPTIONS, TIED, Span, Term, Terms, Unsuited, is_a
 
 Entry = tuple[Any, Any]  # whether an item is there, and the item
 _DROPPED = (False, None)
@@ -27,6 +27,20 @@ _DROPPED = (False, None)
 SUBLISTS = ("part", "last", "but_last", "distinct", "without", "backward")
 LISTS = {"dice", "ahead", "each", "union", "joined", "ranked", "zipped", "sets", "runs", *SUBLISTS}
 LISTS.add("running")
+
+
+def _by_hash(row: tuple[Any, Entry]) -> int:
+    return hash(row[0])
+
+
+def _line(points: dict[Any, Any]) -> tuple[int, int] | None:
+    """The constant and the factor that give each value from its key, if they are whole."""
+    if {*map(type, points), *map(type, points.values())} != {int}:
+        return None
+    (x, y), (other_x, other_y), *others = points.items()
+    factor = (other_y - y) // (other_x - x)
+    is_line = all(v - y == factor * (k - x) for k, v in ((other_x, other_y), *others))
+    return (y - factor * x, factor) if is_line else None
 
 
 class ListTerms(Terms):
@@ -237,7 +251,17 @@ class ListTerms(Terms):
             return self.rows(table).get(item, _DROPPED)[column]
         if len(cells := set(self._column(item, table, column))) < 2:
             return next(iter(cells), None)
-        return self.node("looked_up", item, table, column)
+        if table.sources or item.sources & TIED:
+            return self.node("looked_up", item, table, column)
+        rows, keys = self.rows(table), self.options(item) or ()
+        waiting = [at for at, one in enumerate(item.args) if type(one) is Term]
+        if item.op == "record" and len(waiting) == 1:
+            item, rows = item.args[waiting[0]], {k[waiting[0]]: rows[k] for k in keys if k in rows}
+        else:
+            rows = {key: rows[key] for key in keys if key in rows}
+        if column and (line := _line({key: row[1] for key, row in rows.items()})):
+            return self.linear(line[0], line[1:], item)
+        return self.node("looked_up", item, self.tabled(sorted(rows.items(), key=_by_hash)), column)
 
     # Lists
 
@@ -426,10 +450,10 @@ class ListTerms(Terms):
 
     def total(self, items: Any) -> Any:
         entries, rest = self.split(items)
-        parts = [self.choice(there, 0, item) for there, item in entries]
-        if rest and self.span(waiting := self.node("total", rest)) != (0, 0):
-            parts.append(waiting)
-        return self.sum_of(parts)
+        waiting = self.node("total", rest) if rest and self.reach(rest) != (0, 0) else 0
+        if not entries:
+            return waiting
+        return self.sum_of([waiting, *[self.choice(there, 0, item) for there, item in entries]])
 
     def size(self, items: Any) -> Any:
         entries, rest = self.split(items)
@@ -442,7 +466,7 @@ class ListTerms(Terms):
         entries, rest = self.split(flags)
         found = self.node("misses", rest) if rest else 0
         for there, flag in reversed(entries):
-            found = self.choice(there, found, self.choice(flag, self.linear(1, (1,), found), 0))
+            found = self.choice(there, found, self.choice(flag, self.plus(1, found), 0))
         return found
 
     def best(self, pick: Callable[..., Any], items: Any) -> Any:

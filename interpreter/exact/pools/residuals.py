@@ -11,41 +11,51 @@ Which order of faces leaves the fewest states is hard to foresee, so the likely 
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterator, Sequence
+from fractions import Fraction
 from functools import cache, partial, reduce
 from itertools import accumulate, islice
-from math import prod
+from math import lcm
 from operator import mul, or_
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..polynomials import unpacked
-from ..tables import Pass, Row, Weights, WeightTable, add_into
+from ..tables import Pass, Row, Weights, WeightTable, add_into, merged
 from .face_order import FaceOrder
 from .grids import by_patterns
-from .guesses import RULED_OUT, Guesser
-from .sweep import Group
-from .terms import TIED, Term, Unplaced, Unsuited, is_a
-from .translation import Translator
+from .guesses import RULED_OUT, Case, Guesser
+from .heaps import Heap, Stock, rolls_of
+from .terms import SUMS, TIED, Term, Unplaced, Unsuited, is_a
 
-# Gives the check and the results, from the terms for the dice of each group.
-Formula = Callable[[Translator, list[Any]], tuple[Any, list[Any]]]
-Layer = dict[Row, dict[int, int]]  # the weight of each residual, by the dice left in every group
-# A state's cells and, for each count: the cells it leads to, its gain, and if more dice matter.
-Path = tuple[dict[int, int], list[tuple[dict[int, int], int, Any]]]
+Layer = dict[Row, dict[int, int]]  # the weight of each residual, by the dice left in every heap
+# For each count of the dice on a face: the cells that it leads to, its gain, and if more dice
+# matter. The last stands for any higher count too.
+Path = list[tuple[dict[int, int], int, int]]
+
+
+class Problem(NamedTuple):
+    """Each case of the heaps has one of the `chances`. The formula is told how many dice they
+    have in it, which is None for those that it works out."""
+
+    heaps: Sequence[Heap]
+    chances: Sequence[Fraction | int]
+    formula: Callable[[Guesser, Sequence[int | None]], Case]
+
 
 _HEAD_START = 2_000  # the terms that an order may take before the next one is tried
 _TURN = 8
 _MOST_UNSEEN_BYTES = 40 << 20
 _LONGEST_PACKED = 2_000
 _PLACINGS_A_TERM = 30
+_BATCH = 50
 _NOWHERE = (RULED_OUT,)
 
 
-def swept(context: Pass, groups: Sequence[Group], formula: Formula, effort: float) -> WeightTable:
+def swept(context: Pass, problem: Problem, effort: float) -> WeightTable:
     """Raises `Unsuited` if it takes more terms than `effort`."""
     try:
-        return _raced(context, partial(_Sweep, context, groups, formula, True), effort)
+        return _raced(context, partial(_Sweep, context, problem, True), effort)
     except _BadGuess:
-        return _raced(context, partial(_Sweep, context, groups, formula, False), effort)
+        return _raced(context, partial(_Sweep, context, problem, False), effort)
 
 
 class _BadGuess(Unsuited):
@@ -72,7 +82,7 @@ def _raced(context: Pass, in_order: Callable[[int], _Sweep], effort: float) -> W
 def _is_sum(term: Any) -> bool:
     if is_a(term, "choice"):
         return all(map(_is_sum, term.args[1:]))
-    return is_a(term, "linear") or type(term) is int
+    return type(term) is int or (type(term) is Term and term.op in SUMS)
 
 
 def _bytes(layer: Layer) -> int:
@@ -83,31 +93,56 @@ def _bytes(layer: Layer) -> int:
 
 
 class _Sweep:
-    def __init__(
-        self, context: Pass, groups: Sequence[Group], formula: Formula, may_guess: bool, order: int
-    ) -> None:
-        self.context, self.meter = context, context.meter
+    def __init__(self, context: Pass, problem: Problem, may_guess: bool, order: int) -> None:
+        self.context, self.meter, self.heaps = context, context.meter, problem.heaps
         self.terms = terms = Guesser(context, not order % 2, may_guess)
-        self.dice = [
-            terms.dice(at, frozenset(group.weights), group.count, group.count)
-            for at, group in enumerate(groups)
-        ]
-        self.placings = self.held = self.done = 0
+        self.placings = self.held = self.done = self.base = 0
         self.doubt = 4 if order else 1  # orders are often alike, and then the first should finish
         self.efforts = [0, 0, 0]  # as each face was done
         try:
-            cases = list(terms.cases(partial(formula, terms, self.dice)))
+            self.starts = list(self._starts(problem))
         except Unsuited as error:
+            terms.forget()
             raise _BadGuess if terms.guesses and type(error) is Unsuited else error from None
-        self.starts = [(check, *map(terms.listed, results)) for check, results in cases]
-        every = terms.node("record", *(field for start in self.starts for field in start))
-        self.groups, self.layout = groups, FaceOrder(terms, every, groups, self.dice, order)
-        self.units = [prod(one.count + 1 for one in groups[:at]) for at in range(len(groups) + 1)]
-        self.total = prod(group.total for group in groups)
-        self.size, self.base = self.total.bit_length() // 8 + 1, 0
-        columns = enumerate(zip(*self.starts, strict=True))
+        rows, _, counts, shares = zip(*self.starts, strict=True)
+        every = terms.node("record", *(field for row in rows for field in row))
+        self.layout = FaceOrder(terms, every, self.heaps, order)
+        self.stocks = [
+            Stock(sorts, heap.is_deck, max(map(sum, own)), self._charge)
+            for sorts, heap, *own in zip(self.layout.sorts, self.heaps, *counts, strict=True)
+        ]
+        self.units = list(accumulate((stock.codes for stock in self.stocks), mul, initial=1))
+        self.scale = lcm(*(one.denominator for one in (*shares, sum(problem.chances))))
+        self.total = int(self.scale * sum(problem.chances))
+        self.size = self.total.bit_length() // 8 + 1
+        columns = enumerate(zip(*rows, strict=True))
         self.packed = next((at for at, column in columns if at and self._packs(column)), 0)
         self.steps = self._steps()
+
+    def _starts(self, problem: Problem) -> Iterator[tuple[Row, list[Any], list[Row], Fraction]]:
+        """Each residual with the dice that it reads, their counts, and the chance of one roll."""
+        terms, heaps = self.terms, self.heaps
+
+        @cache
+        def cases(lengths: Row) -> list[Case]:
+            terms.guesses, terms.room = {}, room
+            return list(terms.cases(partial(problem.formula, terms, lengths)))
+
+        room, terms.is_eager = terms.room, not all(heap.counts for heap in heaps)
+        for at, chance in enumerate(problem.chances):
+            given = [heap.counts[at] if heap.counts else () for heap in heaps]
+            for check, results, dice in cases(tuple([sum(one) if one else None for one in given])):
+                pairs = zip(given, dice, strict=True)
+                counts = [one or (count,) for one, (_, count) in pairs]
+                if not (rolls := rolls_of(heaps, counts)):
+                    raise Unsuited
+                self.meter.keep(0, 50 + rolls.bit_length() // 8)
+                row = check, *map(terms.listed, results)
+                yield row, [term for term, _ in dice], counts, Fraction(chance, rolls)
+
+    def _charge(self, ways: int) -> None:
+        self.meter.spend(ways * (1 + self.size**2 // 20_000))
+        self._hold(2 * ways * (100 + self.size))
 
     @property
     def effort(self) -> int:
@@ -124,60 +159,72 @@ class _Sweep:
         return bool(span and span[1] - span[0] <= _LONGEST_PACKED)
 
     def _steps(self) -> Iterator[WeightTable | None]:
-        terms, starts, dice, faces = self.terms, self.starts, self.dice, self.layout.faces
-        if len(starts) == 1 and (rows := by_patterns(self.layout, starts[0], self.groups[0].count)):
-            self.packed = 0
-            yield self._finished({row: {0: weight} for row, weight in rows.items()})
-        coming = [{f: w for own, f, w in faces if own == at} for at in range(len(dice))]
-        for at, group in enumerate(self.groups):
-            whole, dice[at] = dice[at], terms.dice(at, frozenset(coming[at]), 0, group.count)
-            loosened = terms.substitution(whole, dice[at])
-            starts = [tuple(map(loosened, start)) for start in starts]
-        states = [self._moved(lambda term: term, 0, start) for start in starts]
-        self.base = min(gain for _, gain, _ in states)
-        full = sum(unit * one.count for unit, one in zip(self.units, self.groups, strict=False))
-        layer: Layer = {}
-        for state, gain, _ in states:
-            add_into(
-                layer.setdefault(state, {}), {full: 1 << (gain - self.base) * 8 * self.size}, 1
-            )
-        for at, face, weight in faces:
-            del coming[at][face]
-            old, dice[at] = (
-                dice[at],
-                terms.dice(at, frozenset(coming[at]), 0, self.groups[at].count),
-            )
-            self.layout.tell_alike(at, dice[at], coming[at])
-            following: Layer = {}
-            paths = yield from self._paths(layer, following, old, face, dice[at])
-            yield from self._placed(paths, following, at, weight, sum(coming[at].values()))
-            layer, self.done = following, self.done + 1
+        terms, (row, _, counts, share), *others = self.terms, *self.starts
+        if not others and counts and (rows := by_patterns(self.layout, row, counts[0][0])):
+            self.packed, scale = 0, int(share * self.scale)
+            yield self._finished({row: {0: ways * scale} for row, ways in rows.items()})
+        dice = [self._dice(at) for at in range(len(self.heaps))]
+        layer = self._first_layer(dice)
+        for at, face in self.layout.faces:
+            self.stocks[at].take(face)
+            old, dice[at] = dice[at], self._dice(at)
+            self.layout.tell_alike(at, dice[at], self.stocks[at].sorts)
+            if old:
+                following: Layer = {}
+                paths = yield from self._paths(layer, following, old, face, dice[at])
+                yield from self._placed(paths, following, at)
+                layer = following
+            self.done += 1
             self.efforts.append(self.effort)
             terms.keep_only([*(term for state in layer for term in state), *dice])
         yield self._finished(layer)
 
+    def _dice(self, at: int) -> Any:
+        return self.terms.dice(at, self.stocks[at].faces, 0, self.stocks[at].base - 1)
+
+    def _first_layer(self, dice: list[Any]) -> Layer:
+        """From here on, the cells and not the terms tell how many dice are left."""
+        loosened, states = cache(self.terms.substitution), []
+        for row, whole, counts, share in self.starts:
+            for old, new in zip(whole, dice, strict=True):
+                row = tuple(map(loosened(old, new), row)) if old else row
+            left = sum(map(mul, map(Stock.code, self.stocks, counts), self.units))
+            states.append((*self._moved(lambda term: term, 0, row)[:2], left, share))
+        self.base = min(gain for _, gain, _, _ in states)
+        layer: Layer = {}
+        for state, gain, left, share in states:
+            weight = int(share * self.scale) << (gain - self.base) * 8 * self.size
+            add_into(layer.setdefault(state, {}), {left: weight}, 1)
+        return layer
+
     def _paths(
         self, layer: Layer, following: Layer, old: Term, face: Any, rest: Any
-    ) -> Generator[None, None, list[Path]]:
-        """Where each state goes, for each count of the dice that show the face."""
+    ) -> Generator[None, None, list[tuple[dict[int, int], Path]]]:
         terms, at, bit = self.terms, old.args[0], old.sources
-        unit, base = self.units[at], self.groups[at].count + 1
+        stock, unit = self.stocks[at], self.units[at]
         put = cache(lambda count: terms.substitution(old, terms.before([face] * count, rest)))
         add_one = terms.substitution(old, terms.ahead(True, face, old))
         placed = cache(partial(self._moved, add_one, bit))
-        closed = cache(partial(self._moved, put(0), bit))
-        paths = []
+        most = cache(lambda code: (stock.ways(code, 0) or [(0,)])[-1][0])
+
+        def ending(count: int, state: Row) -> tuple[dict[int, int], int, int]:
+            after, gain, is_open = self._moved(put(count), bit, state)
+            return following.setdefault(after, {}), gain, is_open
+
+        closed, paths = cache(partial(ending, 0)), []
         for state, cells in layer.items():
-            path, gained = [], 0
-            for count in range(max([left // unit % base for left in cells]) + 1):
+            path, gained = [closed(state)], 0
+            for count in range(1, 1 + max([most(left // unit % stock.codes) for left in cells])):
                 # One die at a time, states soon repeat, but those of a set never do.
                 if self.layout.has_sets:
-                    after, gain, is_open = self._moved(put(count), bit, state)
-                else:
-                    state, gain, _ = placed(state) if count else (state, 0, 0)
-                    gained += gain
-                    after, gain, is_open = closed(state)
-                path.append((following.setdefault(after, {}), gained + gain, is_open))
+                    path.append(ending(count, state))
+                    continue
+                state, gain, reads_more = placed(state)
+                gained += gain
+                into, gain, is_open = closed(state)
+                path.append((into, gained + gain, is_open))
+                if not reads_more:
+                    break
             paths.append((cells, path))
             yield None
         return paths
@@ -196,72 +243,66 @@ class _Sweep:
             if type(total := fields[at]) is not Term:
                 gain, fields[at] = total or 0, 0
             elif total.op == "linear" and total.args[0]:
-                gain, fields[at] = total.args[0], self.terms.node("linear", 0, *total.args[1:])
+                gain, fields[at] = total.args[0], self.terms.plus(-total.args[0], total)
         return tuple(fields), int(gain), sources & bit
 
     def _placed(
-        self, paths: list[Path], following: Layer, at: int, weight: int, below: int
+        self, paths: list[tuple[dict[int, int], Path]], following: Layer, at: int
     ) -> Iterator[None]:
-        """Share out the weights. `below` weighs the group's faces that are still to come.
-
-        Once a state reads no more of a group, its other dice may fall anywhere, unless they are
-        cards that another hand wants. A key's top digit counts this face's cards that are dealt.
-        """
-        group, unit, top = self.groups[at], self.units[at], self.units[-1]
-        base, bits = group.count + 1, 8 * self.size
+        """Share out the weights. Once a state reads no more of a heap, its other dice may fall
+        anywhere, unless they are cards that another hand wants."""
+        unit, codes, top = self.units[at], self.stocks[at].codes, self.units[-1]
         gains = [gain for _, path in paths for _, gain, _ in path]
-        least, most, seen, unseen = min(gains), max(gains), 0, 0
-        is_followed = any(one.dealt for one in self.groups[at + 1 : at + 2])
-        is_shared, step = is_followed or group.dealt, top * is_followed - unit
-
-        self._hold((group.count + 1) * (40 + self.size))
-        elsewhere = [group.outcomes(below, count) for count in range(group.count + 1)]
-
-        @cache
-        def shares(dice: int, taken: int) -> tuple[list[int], list[int]]:
-            """The ways for each count, and for fewer than each with the other dice anywhere."""
-            self._hold(3 * (group.count + 1) * (40 + self.size))
-            self.meter.spend(dice * (1 + self.size**2 // 20_000))
-            ways = group.every_way(weight - taken, dice)
-            ended = list(map(mul, ways, elsewhere[dice::-1]))
-            fewer = [0, *accumulate(ended + [0] * (group.count - dice))]
-            return [w if e else 0 for w, e in zip(ways, ended, strict=True)], fewer
-
+        least, bits, seen, unseen = min(gains), 8 * self.size, 0, 0
+        growth = (max(gains) - least) * bits
+        is_shared = any(heap.is_dealt_next for heap in self.heaps[at : at + 2])
+        moves_for = cache(lambda ends: cache(partial(self._moves, at, ends)))
         for cells, path in paths:
-            going: list[tuple[int, dict[int, int], int, int]] = []
-            ending: list[tuple[int, int, dict[int, int], int]] = []  # counts that end alike, as one
-            for count, (into, gain, is_open) in enumerate(path):
-                shift = (gain - least) * bits
-                if is_open or is_shared:
-                    going.append((count, into, shift, count * step))
-                elif ending and ending[-1][1:4:2] == (count, shift) and ending[-1][2] is into:
-                    ending[-1] = ending[-1][0], count + 1, into, shift
-                else:
-                    ending.append((count, count + 1, into, shift))
-            moves = len(going) + len(ending)
-            for left, held in cells.items():
-                length = held.bit_length() + (most - least) * bits >> 3
-                self.meter.spend(moves * (1 + (length * (64 + self.size) >> 15)))
-                self.placings += moves * (1 + (length >> 9))
-                if (unseen := unseen + moves * (100 + length)) > _MOST_UNSEEN_BYTES:
+            firsts: dict[Any, int] = {}
+            ends = [
+                None if is_open or is_shared else firsts.setdefault((id(into), gain), count)
+                for count, (into, gain, is_open) in enumerate(path)
+            ]
+            moves = moves_for(tuple(ends))
+            targets = [(into, (gain - least) * bits) for into, gain, _ in path]
+            length = max(cells.values()).bit_length() + growth >> 3
+            batches = iter(cells.items())
+            for _ in range(0, len(cells), _BATCH):
+                done = 0
+                for left, held in islice(batches, _BATCH):
+                    done += len(own := moves(left // unit % codes, left // top))
+                    for count, change, share in own:
+                        into, shift = targets[count]
+                        key, weight = left + change, held * share
+                        if shift:
+                            weight <<= shift
+                        into[key] = into[key] + weight if key in into else weight
+                self.meter.spend(done * (1 + (length * (64 + self.size) >> 15)))
+                self.placings += done * (1 + (length >> 9))
+                if (unseen := unseen + done * (100 + length)) > _MOST_UNSEEN_BYTES:
                     self._hold(max(0, (size := _bytes(following)) - seen))
                     seen, unseen = max(seen, size), 0
-                dice, taken = left // unit % base, left // top
-                ways, fewer = shares(dice, taken)
-                left = left if is_followed else left - taken * top
-                for count, into, shift, change in going:
-                    if count > dice:
-                        break
-                    if share := ways[count]:
-                        key = left + change
-                        into[key] = into.get(key, 0) + (held * share << shift)
-                key = left - dice * unit
-                for first, stop, into, shift in ending:
-                    if share := fewer[stop] - fewer[first]:
-                        into[key] = into.get(key, 0) + (held * share << shift)
-            yield None
+                yield None
         self.base += least
         self._tidy(following, least < 0)
+
+    def _moves(self, at: int, ends: Row, code: int, taken: int) -> list[tuple[int, int, int]]:
+        """For a cell: a place on its path, what that adds to its key, and the ways to get there.
+
+        For each count that reads no more dice, `ends` has the first that ends alike. A key's top
+        digit counts the cards of this face that earlier hands have `taken`.
+        """
+        stock, unit, top, last = self.stocks[at], self.units[at], self.units[-1], len(ends) - 1
+        is_followed = any(heap.is_dealt_next for heap in self.heaps[at + 1 : at + 2])
+        step, origin = top * is_followed, code * unit + (0 if is_followed else taken * top)
+        moves, ended = [], []
+        for count, left, ways in stock.ways(code, taken):
+            if (end := ends[place := count if count < last else last]) is None:
+                moves.append((place, left * unit + count * step - origin, ways))
+            else:
+                ended.append((end, ways * stock.anywhere(left)))
+        self._charge(len(moves) + len(ended) // 8)
+        return moves + [(end, -origin, ways) for end, ways in merged(ended).items()]
 
     def _tidy(self, layer: Layer, has_slack: bool) -> None:
         """Drop the states that no roll reaches, and count the memory of the others."""

@@ -29,7 +29,6 @@ class Group(NamedTuple):
     weights: Weights
     count: int  # type: ignore[assignment]
     is_deck: bool = False
-    dealt: int = 0  # the cards that the groups just before it take from the same deck
 
     def outcomes(self, weight: int, count: int) -> int:
         """The weight of `count` dice that all fall among faces of this much weight."""
@@ -38,21 +37,13 @@ class Group(NamedTuple):
     def ways(self, weight: int, count: int, of: int) -> int:
         return comb(weight, count) if self.is_deck else comb(of, count) * int(weight**count)
 
-    def every_way(self, weight: int, of: int) -> list[int]:
-        """`ways` for each count up to `of`."""
-        found = [ways := 1]
-        for count in range(of):
-            factor = weight - count if self.is_deck else (of - count) * weight
-            found.append(ways := ways * factor // (count + 1))
-        return found
-
     def by_side(self, side: int) -> Weights:
         """The weight of each value of one feature."""
         return merged((face[side], weight) for face, weight in self.weights.items())
 
     @property
     def total(self) -> int:
-        return self.outcomes(sum(self.weights.values()) - self.dealt, self.count)
+        return self.outcomes(sum(self.weights.values()), self.count)
 
 
 Layer = dict[tuple[tuple[int, ...], Any], int]  # from (dice left in each group, state) to weight

@@ -25,6 +25,7 @@ _BYTES_A_TERM = 850
 _BILL = 20_000
 _ROOM = 20 << 20
 TIED = 1  # the bit of `sources` that marks an `either`
+SUMS = ("linear", "total", "size")
 
 Span = tuple[Any, Any] | None
 
@@ -64,6 +65,13 @@ def attempt(function: Callable[..., Any], *args: Any) -> Any:
         return function(*args)
     except (TypeError, IndexError, ZeroDivisionError):
         return None
+
+
+def _just_short(pick: Callable[..., Any], bar: Any) -> Any:
+    """One value to stand for all that lose to the bar, if there is one."""
+    if type(bar) is tuple:
+        return bar[:-1] if pick is max else (*bar, 0)
+    return attempt(operator.sub, bar, 1 if pick is max else -1)
 
 
 _number = operator.attrgetter("number")
@@ -147,7 +155,7 @@ class Terms:
             return self.any_of(args[1:])
         if op == "either":
             return args
-        if op in ("compared", "missing", "equals"):
+        if op in ("compared", "missing"):
             return False, True
         if op in ("applied", "record"):
             function, args = (args[0], args[1:]) if op == "applied" else (lambda *row: row, args)
@@ -228,7 +236,7 @@ class Terms:
             return term is not None
         if term.op in ("choice", "extreme"):
             return (all if term.op == "choice" else any)(map(self.is_there, term.args[1:]))
-        if term.op in ("linear", "total", "compared", "record"):
+        if term.op in (*SUMS, "compared", "record"):
             return True
         options = self.options(term)
         return options is not None and None not in options
@@ -283,9 +291,8 @@ class Terms:
 
     def linear(self, constant: Any, factors: tuple[Any, ...], *parts: Any) -> Any:
         """The constant, plus each part times its factor."""
-        if len(parts) == 1 and type(part := parts[0]) is Term and part.op == "linear":
-            if factors == (1,):
-                return self.node("linear", constant + part.args[0], *part.args[1:])
+        if factors == (1,):
+            return self.plus(constant, parts[0])
         summed: dict[Term, Any] = {}
         for factor, part in zip(factors, parts):  # noqa: B905 (this is the hottest loop)
             if type(part) is not Term:
@@ -303,9 +310,23 @@ class Terms:
         if not kept:
             return constant
         if len(kept) == 1:
-            return self.node("linear", constant, (summed[kept[0]],), kept[0])
+            if (factor := summed[kept[0]]) == 1:
+                return self.plus(constant, kept[0])
+            return self.node("linear", constant, (factor,), kept[0])
         kept.sort(key=_number)
         return self.node("linear", constant, tuple(map(summed.get, kept)), *kept)
+
+    def plus(self, constant: Any, term: Any) -> Any:
+        if type(term) is not Term:
+            return constant + (term or 0)
+        if term.op == "linear":
+            args = term.args
+            if len(args) > 3 or args[1] != (1,):
+                return self.node("linear", constant + args[0], *args[1:]) if constant else term
+            constant, term = constant + args[0], args[2]
+        if not constant and term.op in SUMS:
+            return term
+        return self.node("linear", constant, (1,), term)
 
     def _keep_ties_apart(self, parts: Iterable[Any]) -> None:
         """One `either` may stand for two values, so it must not cancel itself."""
@@ -320,8 +341,11 @@ class Terms:
     def compared(self, test: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
         if type(left) is not Term and type(right) is not Term:
             return attempt(test, left, right)
-        if (is_a(left, "linear") and right != 0) or is_a(right, "linear"):
-            return self.compared(test, self.linear(0, (1, -1), left, right), 0)
+        if type(right) is Term:
+            if right.op in SUMS or (type(left) is Term and left.op in SUMS):
+                return self.compared(test, self.linear(0, (1, -1), left, right), 0)
+        elif left.op == "linear" and (constant := left.args[0]):
+            return self.compared(test, self.plus(-constant, left), (right or 0) - constant)
         ours, theirs = self.span(left), self.span(right)
         if ours and theirs:
             if test not in (operator.eq, operator.ne):
@@ -329,8 +353,17 @@ class Terms:
                     return answer
             elif ours[1] < theirs[0] or theirs[1] < ours[0]:
                 return test is operator.ne
+            elif type(right) is not Term and left.op == "applied":
+                if right not in (self.options(left) or [right]):
+                    return test is operator.ne
             elif ours[0] == ours[1] == theirs[0] == theirs[1]:
                 return test is operator.eq
+        if type(right) is not Term and right is not None and left.op in ("extreme", "best"):
+            # Of a best so far that falls short, it does not matter by how much.
+            pick, held, *rivals = left.args if left.op == "extreme" else (left.args[0], None, left)
+            if held is None or pick(held, right) != held:
+                if (short := _just_short(pick, right)) is not None:
+                    left = self.node("extreme", pick, short, *rivals)
         return self.node("compared", test, left, right)
 
     def extreme(self, pick: Callable[..., Any], *rivals: Any) -> Any:

@@ -183,7 +183,7 @@ class Translator(ListOrder):
         return self.choice(term, True, False)
 
     def _on_position(self, number: Any, _: Any) -> Any:
-        return self.linear(-1, (1,), number)
+        return self.plus(-1, number)
 
     def _on_mul(self, left: Any, right: Any) -> Any:
         factor, term = (right, left) if type(left) is Term else (left, right)
@@ -230,7 +230,7 @@ class Translator(ListOrder):
         flags = self.mapped(
             self.ordered(items), lambda one: (True, self.operation("eq", one, sought))
         )
-        place = self.linear(1, (1,), self.misses(flags))
+        place = self.plus(1, self.misses(flags))
         return self.choice(self._on_contains(items, sought), 0, place)
 
     def _lists_compared(self, op: str, left: Any, right: Any) -> Any:
@@ -301,7 +301,9 @@ class Translator(ListOrder):
     def _on_flatten(self, lists: Any) -> Any:
         entries, rest = self.split(lists)
         if rest or any(there is not True for there, _ in entries):
-            raise Unsuited
+            if any(len(one) != 1 for one in self.items(lists)):
+                raise Unsuited
+            return self._on_faces(lists)
         return reduce(partial(self.operation, "concat"), [item for _, item in entries], ())
 
     def _on_faces(self, dice: Any) -> Any:
@@ -311,7 +313,9 @@ class Translator(ListOrder):
         return self.operation("item", die, 0)
 
     def _on_keep(self, items: Any, mode: str, count: Any) -> Any:
-        return self.by_cases(count, partial(self._kept, self.ordered(items), mode))
+        return self.by_cases(
+            count, partial(self._kept, self.sorted_last(self.ordered(items)), mode)
+        )
 
     def _kept(self, items: Any, mode: str, count: int) -> Any:
         (low, high), count = self.lengths(items), max(0, count or 0)
@@ -339,7 +343,7 @@ class Translator(ListOrder):
             return None
         if is_list(whole):
             if self.is_ordered(whole):
-                return self._item_of_list(whole, at)
+                return self._item_of_list(self.sorted_last(whole), at)
             placed = self.split(whole)[0][: at + 1]
             if len(placed) <= at or any(there is not True for there, _ in placed):
                 raise Unplaced(whole.sources)
@@ -371,6 +375,7 @@ class Translator(ListOrder):
         return self.item(self.backward(self.last(inner, at + 1)), at)
 
     def _on_pairs(self, left: Any, right: Any) -> Any:
+        left, right = self.sorted_last(left), self.sorted_last(right)
         lengths = [self.lengths(self.ordered(one)) for one in (left, right)]
         if any(low != high for low, high in lengths):
             return self.zipped(left, right, False)

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 from brute_force import FAULT, TooMany, brute_force, frozen
-from generated_rules import card_rule, pool_rule
+from generated_rules import card_rule, pool_rule, second_roll_rule
 
 import houserule
 from houserule.exact.pools import general, residuals
@@ -53,6 +53,15 @@ def test_random_readings_of_a_hand_in_order(monkeypatch, order):
     for seed in range(order, 30, 2):
         hold_to_brute_force(card_rule(random.Random(seed).choice))
     assert len(ended) > 3
+
+
+@pytest.mark.parametrize(("order", "few_forms"), [(0, 0), (1, 0), (0, 1000)])
+def test_second_rolls_together_with_the_first_and_after_it(monkeypatch, order, few_forms):
+    ended = sweep_everything(monkeypatch, order)
+    monkeypatch.setattr(general, "_FEW_FORMS", few_forms)
+    for seed in range(15):
+        hold_to_brute_force(second_roll_rule(random.Random(seed + 15 * order).choice))
+    assert len(ended) > 7
 
 
 @pytest.mark.parametrize("pool", ["4d4", "4d{1,1,2,5}", "(x for x in 4d4 if x > 1)", "2d2 + 2d3"])
