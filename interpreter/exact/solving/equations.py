@@ -21,63 +21,103 @@ _NEGLIGIBLE = 2.0**-60
 _MOST_DOUBLINGS = 64
 _SMALL_CORE = 96
 _SMALL_COMPONENT = 2_000
+_SOLVES_AN_INVERSE = 3  # cost as much
+_NONE = np.zeros(0, np.intp)
 
 
-def solver_of(rows: Array, columns: Array, shares: Array, component: Array, meter: Meter) -> Solver:
-    """A function from b to about x, given the entries of P. It raises `RuntimeError` if there is
-    no x. `component` is that of each unknown, in runs."""
-    size, cost = len(component), 500 + len(shares)
-    is_hub = np.bincount(rows, minlength=size) > 1
-    hubs = is_hub.nonzero()[0]
-    # Each unknown is a constant, plus its `factor` times the one that it `reads`.
-    reads, factor, jumps = np.arange(size), np.zeros(size), list[tuple[Array, Array]]()
-    reads[rows], factor[rows] = columns, shares
-    reads[hubs], factor[hubs] = hubs, 1
-    while ((factor > _NEGLIGIBLE) > is_hub.take(reads)).any():
-        if len(jumps) == _MOST_DOUBLINGS:
-            raise RuntimeError("a cycle has no way out")
-        jumps.append((reads, factor))
-        reads, factor = reads.take(reads), factor * factor.take(reads)
+class Equations:
+    """Given the entries of P, and the `component` of each unknown, in runs. Arrays of unknowns
+    have one more, the last, which stands for outside and is always 0."""
 
-    def along_links(found: Array) -> Array:
-        meter.spend(cost)
-        for to, share in jumps:
-            found = found + share * found.take(to)
-        return found
+    def __init__(
+        self, rows: Array, columns: Array, shares: Array, component: Array, meter: Meter
+    ) -> None:
+        self.rows, self.columns, self.shares = rows, columns, shares
+        self.component, self.meter, self.size = component, meter, len(component) + 1
+        self.is_hub = is_hub = np.bincount(rows, minlength=self.size) > 1
+        self.has_hubs = bool(np.count_nonzero(is_hub))
+        is_hub[-1] = True
+        hubs, links = is_hub.nonzero()[0], np.flatnonzero((~is_hub).take(rows))
+        # Each unknown is a constant, plus its factor times the one that it reads.
+        self.reads, self.factor = np.full(self.size, -1), is_hub.astype(float)
+        self.reads[hubs], linked = hubs, rows.take(links)
+        self.reads[linked], self.factor[linked] = columns.take(links), shares.take(links)
+        self.is_read = np.zeros(self.size, bool)
+        self.is_read[columns] = True
 
-    if not len(hubs):
-        return along_links
-    is_core = np.zeros(size, bool)
-    is_core[columns] = True
-    is_core &= is_hub
-    core, inner = is_core.nonzero()[0], is_core.take(rows).nonzero()[0]
-    place, factor = np.zeros(size, np.intp), factor * is_core.take(reads)
-    place[core] = np.arange(len(core))
-    readers, read, weights = place.take(rows.take(inner)), columns.take(inner), shares.take(inner)
-    ends = place.take(reads)
-    kept = factor.take(read).nonzero()[0]
-    entries = readers[kept], ends.take(read[kept]), (weights * factor.take(read))[kept]
-    if len(core) <= _SMALL_CORE:
-        solve_core = _dense(*entries, len(core))
-    else:
-        solve_core = _sparse(*entries, component.take(core), meter)
+    def step(self, values: Array, constants: Array) -> Array:
+        """b + P x."""
+        terms = values.take(self.columns)
+        terms *= self.shares
+        return constants + np.bincount(self.rows, terms, self.size)
 
-    def solve(constants: Array) -> Array:
-        found = along_links(np.where(is_hub, 0, constants))
-        if len(core):
-            known = np.bincount(readers, weights * found.take(read), len(core))
-            found += factor * solve_core(known + constants.take(core)).take(ends)
-        return constants + np.bincount(rows, shares * found.take(columns), size)
+    def solver(self, choosers: Array = _NONE, told: Array = _NONE) -> Solver:
+        """A function from b to about x. It raises `RuntimeError` if there is no x. Each of the
+        `choosers`, which have no entries, reads the unknown that it is `told` to."""
+        is_hub, meter, cost = self.is_hub, self.meter, 500 + len(self.shares)
+        reads, factor, jumps = self.reads.copy(), self.factor.copy(), list[tuple[Array, Array]]()
+        reads[choosers], factor[choosers] = told, 1
+        while np.count_nonzero((factor > _NEGLIGIBLE) > is_hub.take(reads)):
+            if len(jumps) == _MOST_DOUBLINGS:
+                raise RuntimeError("a cycle has no way out")
+            jumps.append((reads, factor))
+            reads, factor = reads.take(reads), factor * factor.take(reads)
 
-    return solve
+        def along_links(found: Array) -> Array:
+            meter.spend(cost)
+            for to, share in jumps:
+                found = found + share * found.take(to)
+            return found
+
+        if not self.has_hubs:
+            return along_links
+        is_core = self.is_read.copy()
+        is_core[told] = True
+        is_core &= is_hub
+        is_core[-1] = False
+        core, inner = is_core.nonzero()[0], is_core.take(self.rows).nonzero()[0]
+        size, place = len(core), np.full(self.size, len(core))
+        place[core] = np.arange(size)
+        readers, read = place.take(self.rows.take(inner)), self.columns.take(inner)
+        weights, ends = self.shares.take(inner), place.take(reads)
+        entries = readers, ends.take(read), weights * factor.take(read)
+        if size <= _SMALL_CORE:
+            solve_core = _dense(*entries, size)
+        else:
+            kept = ((entries[1] < size) & (entries[2] > 0)).nonzero()[0]
+            row, column, share = (part.take(kept) for part in entries)
+            solve_core = _sparse(row, column, share, self.component.take(core), meter)
+
+        def solve(constants: Array) -> Array:
+            found, solved = along_links(np.where(is_hub, 0, constants)), np.zeros(size + 1)
+            known = np.bincount(readers, weights * found.take(read), size)
+            solved[:-1] = solve_core(known + constants.take(core))
+            found += factor * solved.take(ends)
+            return np.where(is_hub, self.step(found, constants), found)
+
+        return solve
 
 
 def _dense(rows: Array, columns: Array, shares: Array, size: int) -> Solver:
-    matrix = np.bincount(rows * size + columns, shares, size * size).reshape(size, size)
-    try:
-        return np.linalg.inv(np.eye(size) - matrix).dot
-    except np.linalg.LinAlgError as error:
-        raise RuntimeError(error) from None
+    """Entries in the column past the last are left out."""
+    cells: Array = np.bincount(rows * (size + 1) + columns, -shares, size * (size + 1))
+    cells[:: size + 2] += 1
+    matrix, uses = cells.reshape(size, size + 1)[:, :-1], 0
+
+    def solve(constants: Array) -> Array:
+        nonlocal matrix, uses
+        try:
+            if (uses := uses + 1) == _SOLVES_AN_INVERSE:
+                matrix = np.linalg.inv(matrix)
+            return (
+                np.linalg.solve(matrix, constants)
+                if uses < _SOLVES_AN_INVERSE
+                else matrix @ constants
+            )
+        except np.linalg.LinAlgError as error:
+            raise RuntimeError(error) from None
+
+    return solve
 
 
 def _sparse(rows: Array, columns: Array, shares: Array, component: Array, meter: Meter) -> Solver:

@@ -22,8 +22,8 @@ from ..endless.ranges import Undecided
 from ..plan import planning
 from ..tables import LOST, Pass, Row
 from .graph import CHANCE, GameGraph
-from .in_bulk import Way, way_for
-from .numbering import MOST_AT_ONCE, Array, Codebook, Growing, RowNumbers, parts, spans
+from .in_bulk import InBulk
+from .numbering import MOST_AT_ONCE, Array, Codebook, Growing, RowNumbers, firsts, parts, spans
 from .stages import Stage
 
 _BYTES_AN_EDGE, _BYTES_A_NODE = 14, 24
@@ -45,7 +45,6 @@ class Cases:
         self.reads, self.numbers = reads, RowNumbers([books[read] for read in reads])
         self.outputs = [Growing() for _ in range(outputs)]
         self.work: Callable[..., Any] | None = None
-        self.in_bulk: Way | None = None
         self.has_cut = False
 
     def number(self, batch: Batch) -> tuple[Array, int | None]:
@@ -64,12 +63,13 @@ class Explorer:
         self.stages, self.context, self.meter = stages, context, context.meter
         self.aim_of, self.most = aim_of, most
         self.books: defaultdict[Temp, Codebook] = defaultdict(Codebook)
+        self.in_bulk = InBulk(self.books, context)
         self.cases: dict[Any, Cases] = {}
         self.situations: dict[Stage, RowNumbers] = {}
         self.nodes: defaultdict[Stage, Growing] = defaultdict(lambda: Growing(np.int32))
         self.waiting: dict[Stage, list[Batch]] = {stage: [] for stage in stages}
-        self.sizes, self.aim, self.end = Growing(np.int32), Growing(np.int8), Growing(np.int32)
-        self.target, self.chance, self.earns = (Growing(np.int32) for _ in range(3))
+        self.sizes, self.aim, self.ends = Growing(np.int32), Growing(np.int8), Growing()
+        self.target, self.chance, self.earns = map(Growing, (np.int32, np.uint8, np.uint8))
         self.has_tallies = any(stage.kind == "round" and stage.args for stage in stages)
         self.weights, self.totals, self.amounts = [1], [1], Codebook()
         self.amounts.encode([0])
@@ -151,9 +151,8 @@ class Explorer:
         numbers, first = cases.number(batch)
         if first is not None:
             known = [len(self.books[target].values) for target in stage.targets]
-            cases.in_bulk = cases.in_bulk or way_for(_block(stage), self.books, self.context)
-            found = cases.in_bulk([column.array[first:] for column in cases.numbers.columns])
-            if found is None:
+            columns = [column.array[first:] for column in cases.numbers.columns]
+            if (found := self.in_bulk.results(_block(stage), columns)) is None:
                 self._record(stage, cases, self._one_by_one(stage, cases, first))
             else:
                 self._keep(stage, cases, np.zeros(cases.numbers.size - first, bool), found, known)
@@ -212,7 +211,9 @@ class Explorer:
         self.target.room[batch.edges[is_cut]] = self.cut_node
         return batch.at((~is_cut).nonzero()[0], list(batch.columns))
 
-    def _arrive(self, stage: Stage, batch: Batch, live: Sequence[Temp]) -> Batch:
+    def _arrive(
+        self, stage: Stage, batch: Batch, live: Sequence[Temp], is_counted: bool = True
+    ) -> Batch:
         """End the edges at their situations. Those that are new must be made nodes at once."""
         if stage not in self.situations:
             self.situations[stage] = RowNumbers(
@@ -220,7 +221,7 @@ class Explorer:
             )
         known, nodes = self.situations[stage], self.nodes[stage]
         numbers, new = known.number([batch.columns[temp] for temp in live], len(batch.edges))
-        if known.size > self.most and stage.kind != "roll":
+        if is_counted and known.size > self.most:
             raise self.meter.passed("states")
         nodes.extend(np.arange(self.sizes.size, self.sizes.size + len(new)))
         self.meter.keep((_BYTES_A_NODE + 4 * len(live)) * len(new), 0)
@@ -232,21 +233,15 @@ class Explorer:
         start, count = self.target.size, int(sizes.sum())
         self.meter.keep(_BYTES_AN_EDGE * count, 0)
         self.sizes.extend(sizes)
-        for array, more, value in (
-            (self.aim, len(sizes), aim),
-            (self.end, len(sizes), -1),
-            (self.chance, count, 0),
-            (self.earns, count * self.has_tallies, 0),
-        ):
-            array.lengthen(more)
-            array.room[array.size - more : array.size] = value
-        self.target.lengthen(count)
+        self.aim.lengthen(len(sizes))
+        self.aim.room[self.aim.size - len(sizes) : self.aim.size] = aim
+        for array in (self.target, self.chance, self.earns)[: 2 + self.has_tallies]:
+            array.lengthen(count)
         return np.arange(start, start + count)
 
     def _add_ends(self, answers: Sequence[Row | None]) -> None:
+        self.ends.extend(range(self.sizes.size, self.sizes.size + len(answers)))
         self._add_nodes(np.zeros(len(answers), np.intp))
-        places = np.arange(len(self.answers), len(self.answers) + len(answers))
-        self.end.array[self.end.size - len(answers) :] = places
         self.answers += answers
 
     def _end(self, stage: Stage, batch: Batch) -> None:
@@ -260,7 +255,12 @@ class Explorer:
 
     def _round(self, stage: Stage, batch: Batch) -> None:
         for earned in stage.args:
-            self.earns.room[batch.edges] = self._recoded(earned, self.amounts, batch)
+            codes = self._recoded(earned, self.amounts, batch)
+            self.earns.widen(len(self.amounts.values))
+            self.earns.room[batch.edges] = codes
+        if stage.next[0].kind == "roll":  # which tells situations apart in just the same way
+            self._roll(stage.next[0], batch, is_counted=True)
+            return
         new = self._arrive(stage, batch, stage.next[0].live)
         edges = self._add_nodes(np.ones(len(new.edges), np.intp))
         self._send(stage.next[0], Batch(edges, new.columns))
@@ -273,14 +273,14 @@ class Explorer:
         )
         aims = self._mapped((stage, "aims"), seat, new, lambda some: list(map(self.aim_of, some)))
         self.books[stage.targets[0]].encode(range(sizes.max(initial=0)))  # a position is its code
-        for part in parts(sizes):
+        for part, _ in parts(firsts(sizes)):
             edges, following = self._add_nodes(sizes[part], aims[part]), stage.next[0]
             columns = _repeated(new, part, sizes, following)
             columns[stage.targets[0]] = spans(np.zeros_like(sizes[part]), sizes[part])
             self._send(following, Batch(edges, columns))
 
-    def _roll(self, stage: Stage, batch: Batch) -> None:
-        new = self._arrive(stage, batch, stage.live)
+    def _roll(self, stage: Stage, batch: Batch, is_counted: bool = False) -> None:
+        new = self._arrive(stage, batch, stage.live, is_counted)
         if not len(new.edges):
             return
         cases = self._cases(stage, stage.args, 4 + len(stage.targets))
@@ -289,7 +289,7 @@ class Explorer:
             self._tabulate(stage, cases, cases.numbers.rows(unseen))
         chances, first, size = (output.room for output in cases.outputs[-3:])
         starts, sizes = first.take(numbers), size.take(numbers)
-        for part in parts(sizes):
+        for part, _ in parts(firsts(sizes)):
             edges, results = self._add_nodes(sizes[part]), spans(starts[part], sizes[part])
             self.chance.room[edges[0] : edges[-1] + 1] = chances.take(results)
             self._give(
@@ -310,6 +310,7 @@ class Explorer:
             self.weights += [*weights.values(), *faults.values()]
             self.totals += [total] * (len(weights) + len(faults))
             self.meter.keep((60 + 8 * len(stage.targets)) * len(weights), len(weights))
+        self.chance.widen(len(self.weights))
         first.extend(chances.size + np.array(starts))
         size.extend(np.diff([*starts, len(results)]))
         chances.extend(np.arange(before, len(self.weights)))
@@ -321,29 +322,41 @@ class Explorer:
         for batches in self.waiting.values():
             for batch in batches:
                 self._uncut(batch, np.ones(len(batch.edges), bool))
-        sizes, target = self.sizes.array, self.target.array
-        first = np.concatenate([[0], sizes.cumsum()])
+        sizes, target, chance = self.sizes.array, self.target.array, self.chance.array
+        first = firsts(sizes)
         earns = self.earns.array if self.has_tallies else None
         idle = ((sizes == 1) & (self.aim.array == CHANCE)).nonzero()[0][1:]
-        idle = idle if earns is None else idle[earns[first[idle]] == 0]
-        leads_to, is_kept = np.arange(len(sizes), dtype=np.int32), np.ones(len(sizes), bool)
-        leads_to[idle], is_kept[idle] = target[first[idle]], False
+        idle = idle if earns is None else idle[earns.take(first.take(idle)) == 0]
+        leads_to, is_kept = np.arange(len(sizes)), np.ones(len(sizes), bool)
+        leads_to[idle], is_kept[idle] = target.take(first.take(idle)), False
         for _ in range(3):
-            leads_to[idle] = leads_to[leads_to[idle]]
-        is_kept[leads_to] = True
-        number = is_kept.cumsum(dtype=np.int32) - 1
-        edges = is_kept.repeat(sizes)
+            leads_to[idle] = leads_to.take(leads_to.take(idle))
+        is_kept[leads_to.take(idle)] = True
+        number, kept = is_kept.cumsum(dtype=np.int32) - 1, is_kept.nonzero()[0]
+        arrays = [
+            one if is_last else one.copy() for one in (target, chance, earns) if one is not None
+        ]
+        renumbered, count = number.take(leads_to), 0
+        for nodes, edges in parts(first):  # in place, since these are the largest arrays of all
+            left = is_kept[nodes].repeat(sizes[nodes]).nonzero()[0]
+            to = slice(count, count := count + len(left))
+            arrays[0][to] = renumbered.take(target[edges].take(left))
+            for array in arrays[1:]:
+                array[to] = array[edges].take(left)
+        end = np.full(len(kept), -1, np.int32)
+        end[number.take(self.ends.array)] = np.arange(self.ends.size)
         graph = GameGraph(
-            np.concatenate([[0], sizes[is_kept].cumsum()]),
-            self.aim.array[is_kept],
-            self.end.array[is_kept],
-            number[leads_to].take(target[edges]),
-            self.chance.array[edges],
-            None if earns is None else earns[edges],
+            firsts(sizes.take(kept)),
+            self.aim.array.take(kept),
+            end,
+            arrays[0][:count],
+            arrays[1][:count],
+            None if earns is None else arrays[2][:count],
             *(self.weights, self.totals, self.amounts.values, self.answers),
         )
         if is_last:
-            self.cases, self.target, self.chance, self.earns = {}, Growing(), Growing(), Growing()
+            self.cases, self.in_bulk = {}, InBulk(self.books, self.context)
+            self.target, self.chance, self.earns = Growing(), Growing(), Growing()
         return graph, number
 
 

@@ -17,7 +17,7 @@ from flint import fmpq
 
 from houserule.runtime.meter import Meter
 
-from .equations import Solver, solver_of
+from .equations import Equations, Solver
 from .exactly import solve_layer
 from .graph import GameGraph, Layer
 from .numbering import Array
@@ -25,7 +25,7 @@ from .numbering import Array
 EPSILON = float(np.finfo(float).eps)
 _TIE = 8 * EPSILON
 _NEARLY_BEST = 1e-6
-_FIRST_SWEEPS, _SWEEPS = 4, 5
+_FIRST_SWEEPS, _SWEEPS = 2, 5
 _PLAIN_TURNS = 3  # most layers need no more improvements than these
 _MOST_IMPROVEMENTS = 60
 
@@ -51,10 +51,8 @@ def solve_in_floats(
     for layer in graph.layers(graph.order(meter)[::-1], meter):
         gains = values.take(layer.targets)
         if graph.earns is not None:
-            gains += amounts[graph.earns[layer.edges]]
-        found = (
-            None if np.isnan(gains).any() else _System(graph, layer, meter).solved(gains, largest)
-        )
+            gains += amounts.take(graph.earns.take(layer.edges))
+        found = _System(graph, layer, gains, meter).solved(largest)
         size = max(largest, float(abs(found.values).max())) if found else largest
         if not (found and 4 * found.bound <= within * size - bound):
             found = _in_fractions(graph, layer, values, meter)
@@ -81,126 +79,148 @@ def _in_fractions(graph: GameGraph, layer: Layer, values: Array, meter: Meter) -
     return Worths(np.array(rounded, float), positions, 0.0)
 
 
+class _Problem(NamedTuple):
+    """What each roll gains from outside the layer, what each option does, and each side's sign."""
+
+    constants: Array
+    gains: Array
+    signs: Array
+
+
 class _System:
     """The equations of a layer. One more unknown, the last, is always 0: it stands for outside."""
 
-    def __init__(self, graph: GameGraph, layer: Layer, meter: Meter) -> None:
-        self.layer, self.meter, self.component = layer, meter, graph.component[layer.nodes]
-        aims = graph.aim[layer.nodes]
-        self.shares = graph.shares.take(graph.chance[layer.edges])
-        self.choosers = aims.nonzero()[0]
-        self.counts = layer.sizes[self.choosers]
+    def __init__(self, graph: GameGraph, layer: Layer, gains: Array, meter: Meter) -> None:
+        self.layer, self.meter, self.component = layer, meter, graph.component.take(layer.nodes)
+        aims, shares = (
+            graph.aim.take(layer.nodes),
+            graph.shares.take(graph.chance.take(layer.edges)),
+        )
+        self.choosers, is_option = aims.nonzero()[0], (aims != 0).repeat(layer.sizes)
+        self.counts, options = layer.sizes.take(self.choosers), is_option.nonzero()[0]
         self.starts = self.counts.cumsum() - self.counts
-        is_option = (aims != 0).repeat(layer.sizes)
-        self.options, self.aims = is_option.nonzero()[0], aims[self.choosers].astype(float)
         self.chooser_of = np.arange(len(self.choosers)).repeat(self.counts)
-        self.leads_to = layer.inner[self.options].astype(np.intp)
-        inside = ((layer.inner >= 0) & ~is_option).nonzero()[0]
-        self.rows = np.arange(len(aims)).repeat(layer.sizes).take(inside)
-        self.columns, self.inner_shares = layer.inner[inside].astype(np.intp), self.shares[inside]
-        self.is_cyclic = len(inside) > 0 or bool((self.leads_to >= 0).any())
+        self.leads_to, self.is_inside = layer.inner.take(options), layer.inner >= 0
+        self.gains, rows = gains, np.arange(len(aims)).repeat(layer.sizes)
+        signs = aims.take(self.choosers).astype(float).take(self.chooser_of)
+        constants = np.bincount(rows, gains * shares, len(aims) + 1)
+        self.problem = _Problem(constants, gains.take(options), signs)
+        self.is_cyclic = bool(np.count_nonzero(self.is_inside))
+        if self.is_cyclic:
+            inside = (self.is_inside > is_option).nonzero()[0]
+            entries = rows.take(inside), layer.inner.take(inside), shares.take(inside)
+            self.equations = Equations(*entries, self.component, meter)
         self.solver: tuple[Array, Solver] | None = None
 
-    def solved(self, gains: Array, largest: float) -> Worths | None:
-        layer = self.layer
-        constants = np.add.reduceat(gains * self.shares, layer.starts)
-        problem = constants, gains[self.options], self.aims
-        values, steps = np.zeros(len(constants) + 1), 1.0
-        if self.is_cyclic and len(self.choosers):
-            values[:-1] = self._guess(gains)
-        for _ in range(_FIRST_SWEEPS if self.is_cyclic else 1):
-            values, losses = self._step(values, *problem)
-        following, size = values, max(largest, float(abs(values).max()))
+    def solved(self, largest: float) -> Worths | None:
+        problem, rounding = self.problem, (int(self.layer.sizes.max()) + 4) * EPSILON
+        if np.isnan(problem.constants.sum()):
+            return None
         try:
             with np.errstate(all="ignore"):
                 if self.is_cyclic:
-                    taken, tie = self._first(losses == 0), _TIE * largest
-                    values, taken, following, losses = self._iterate(taken, tie, *problem)
-                    size = max(largest, float(abs(values).max()))
-                    steps = self._most_steps(taken, losses <= _NEARLY_BEST * size)
+                    values, taken, best, losses = self._iterate(
+                        self._guess(), _TIE * largest, problem
+                    )
+                    residual = float(abs(self._following(values, best, problem) - values).max())
+                else:
+                    values, residual = problem.constants, 0.0
+                    best, losses = self._weighed(np.zeros(len(values)), problem)
+                    values[self.choosers] = best
+                size, steps = max(largest, float(abs(values).max())), 1.0
+                if self.is_cyclic:
+                    steps = self._most_steps(taken, losses <= _NEARLY_BEST * size, rounding)
         except (RuntimeError, IndexError):  # some policy never ends, or its worths are no numbers
             return None
         taken = self._first(losses <= _TIE * size)
-        rounding = (int(layer.sizes.max()) + 4) * EPSILON * size
-        residual = float(abs(following - values).max() + losses[taken].max(initial=0)) + rounding
+        residual += float(losses.take(taken).max(initial=0)) + rounding * size
         if not 2 * residual * steps <= _NEARLY_BEST * size:
             return None
-        positions = np.zeros(len(constants), np.int32)
+        positions = np.zeros(len(values) - 1, np.int32)
         positions[self.choosers] = taken - self.starts
         return Worths(values[:-1], positions, residual * steps)
 
-    def _guess(self, gains: Array) -> Array:
-        """For each node, the worst way out of its component, as the first chooser sees it. Play
-        that starts from there is quick to leave, which makes its equations small."""
-        layer, aim = self.layer, self.aims[0]
-        firsts = np.append(True, self.component[1:] != self.component[:-1]).nonzero()[0]
-        exits = np.where(layer.inner < 0, gains * aim, np.inf)
-        worst = np.minimum.reduceat(exits, layer.starts[firsts])
+    def _guess(self) -> Array:
+        """Options to start from. Each node is first given the worst way out of its component, as
+        the first chooser sees it, so play is quick to leave, which makes its equations small."""
+        if not len(self.choosers):
+            return self.choosers
+        layer, sign, values = self.layer, self.problem.signs[0], np.zeros(len(self.component) + 1)
+        is_first = np.ones(len(self.component), bool)
+        is_first[1:] = self.component[1:] != self.component[:-1]
+        exits = np.where(self.is_inside, np.inf, self.gains * sign)
+        worst = np.minimum.reduceat(exits, layer.starts[is_first])
         worst[worst == np.inf] = 0
-        return (worst * aim).repeat(np.append(firsts[1:], len(layer.nodes)) - firsts)
+        values[:-1] = (worst * sign).take(is_first.cumsum() - 1)
+        return self._first(self._swept(values, _FIRST_SWEEPS, self.problem) == 0)
 
-    def _step(
-        self, values: Array, constants: Array, gains: Array, aims: Array
-    ) -> tuple[Array, Array]:
-        """Each node's worth given those of its targets, and what each option loses to the best."""
-        following = np.bincount(
-            self.rows, self.inner_shares * values.take(self.columns), len(values)
-        )
-        following = following.astype(float, copy=False)
-        following[:-1] += constants
-        worths = (gains + values.take(self.leads_to)) * aims.take(self.chooser_of)
-        best = np.full(len(aims), -np.inf)
+    def _weighed(self, values: Array, problem: _Problem) -> tuple[Array, Array]:
+        """Each chooser's worth given those of its targets, and what each option loses to that."""
+        worths = values.take(self.leads_to)
+        worths += problem.gains
+        worths *= problem.signs
+        best = np.full(len(self.choosers), -np.inf)
         np.maximum.at(best, self.chooser_of, worths)
-        following[self.choosers] = best * aims
-        return following, best.take(self.chooser_of) - worths
+        return best * problem.signs.take(self.starts), best.take(self.chooser_of) - worths
+
+    def _following(self, values: Array, best: Array, problem: _Problem) -> Array:
+        """Each node's worth given those of its targets."""
+        following = self.equations.step(values, problem.constants)
+        following[self.choosers] = best
+        return following
+
+    def _swept(self, values: Array, sweeps: int, problem: _Problem) -> Array:
+        """What each option loses, after looking so many more rolls ahead. Uses up `values`."""
+        for _ in range(sweeps):
+            values[self.choosers] = best = self._weighed(values, problem)[0]
+            values = self._following(values, best, problem)
+        return self._weighed(values, problem)[1]
 
     def _first(self, is_good: Array) -> Array:
         good = is_good.nonzero()[0]
-        return good[good.searchsorted(self.starts)]
+        return good.take(good.searchsorted(self.starts))
 
     def _iterate(
-        self, taken: Array, tie: float, constants: Array, gains: Array, aims: Array
+        self, taken: Array, tie: float, problem: _Problem
     ) -> tuple[Array, Array, Array, Array]:
-        """The worths of the best options that are found, those options, and one more `_step`."""
+        """The worths of the best options that are found, those options, and their `_weighed`."""
         for turn in range(_MOST_IMPROVEMENTS):
-            known = constants.copy()
-            known[self.choosers] = gains[taken]
-            values = np.append(self._solver(taken)(known), 0)
-            following, losses = self._step(values, constants, gains, aims)
-            is_worse = losses[taken] > tie
-            if not is_worse.any() or turn == _MOST_IMPROVEMENTS - 1:
+            values = self._values(taken, problem)
+            best, losses = self._weighed(values, problem)
+            is_worse = losses.take(taken) > tie
+            if not np.count_nonzero(is_worse) or turn == _MOST_IMPROVEMENTS - 1:
                 break
             # Two sides that switch together can go round in circles, so in time one goes first.
-            if turn > _MOST_IMPROVEMENTS // 6 and (is_worse & (aims < 0)).any():
-                is_worse &= aims < 0
-            elif _PLAIN_TURNS <= turn <= _MOST_IMPROVEMENTS // 6:  # steps are cheaper than solves
-                ahead = values
-                for _ in range(_SWEEPS):
-                    ahead, losses = self._step(ahead, constants, gains, aims)
-                is_worse |= losses[taken] > tie
+            is_late = turn > _MOST_IMPROVEMENTS // 6
+            if is_late and (least := is_worse & (problem.signs.take(taken) < 0)).any():
+                is_worse = least
+            elif turn >= _PLAIN_TURNS and not is_late:  # steps are cheaper than solves
+                losses = self._swept(values, _SWEEPS, problem)
+                is_worse |= losses.take(taken) > tie
             taken = np.where(is_worse, self._first(losses == 0), taken)
-        return values, taken, following, losses
+        return values, taken, best, losses
 
-    def _solver(self, taken: Array) -> Solver:
-        if self.solver is None or (self.solver[0] != taken).any():
-            stays = self.leads_to[taken] >= 0
-            rows = np.concatenate([self.rows, self.choosers[stays]])
-            columns = np.concatenate([self.columns, self.leads_to[taken[stays]]])
-            shares = np.concatenate([self.inner_shares, np.ones(stays.sum())])
-            self.solver = taken, solver_of(rows, columns, shares, self.component, self.meter)
-        return self.solver[1]
+    def _values(self, taken: Array, problem: _Problem) -> Array:
+        if self.solver is None or self.solver[0] is not taken:
+            self.solver = taken, self.equations.solver(self.choosers, self.leads_to.take(taken))
+        known = problem.constants.copy()
+        known[self.choosers] = problem.gains.take(taken)
+        return self.solver[1](known)
 
-    def _most_steps(self, taken: Array, is_allowed: Array) -> float:
+    def _most_steps(self, taken: Array, is_allowed: Array, rounding: float) -> float:
         """A w such that w >= 1 + P w for all the allowed options, by its largest entry."""
-        ones = np.ones(len(self.layer.nodes))
-        problem = ones, np.where(is_allowed, 1, -np.inf), ones[self.choosers]
-        steps = np.append(self._solver(taken)(ones), 0)
+        ones, gains = np.ones(len(self.component) + 1), np.where(is_allowed, 1, -np.inf)
+        ones[-1], gains[taken] = 0, 1
+        problem = _Problem(ones, gains, np.ones(len(gains)))
+        steps = self._values(taken, problem)
         for _ in range(_SWEEPS):
-            if ((following := self._step(steps, *problem)[0]) - steps).max() < 0.5:
+            following = self._following(steps, self._weighed(steps, problem)[0], problem)
+            if (growth := (following - steps).max()) < 0.5:
                 break
             steps = following
         else:
-            steps, _, following, _ = self._iterate(taken, 0.5, *problem)
-        rounding = (int(self.layer.sizes.max()) + 4) * EPSILON * steps.max()
-        slack = 1 - (following - steps).max() - rounding
-        return float(steps.max() / slack) if slack > 0 and steps.min() >= 0 else np.inf
+            steps, _, best, _ = self._iterate(taken, 0.5, problem)
+            growth = (self._following(steps, best, problem) - steps).max()
+        most = steps.max()
+        slack = 1 - growth - rounding * most
+        return float(most / slack) if slack > 0 and steps.min() >= 0 else np.inf

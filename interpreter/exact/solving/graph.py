@@ -6,21 +6,22 @@ none of which leads to another, so that all of them can be worked on at once.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from attrs import define, evolve
+from attrs import define, evolve, field
 
 from houserule.runtime.meter import Meter
 
 from ..chains.absorption import strong_components
-from .numbering import Array, spans
+from .numbering import Array, parts, spans
 
 CHANCE, MOST, LEAST = 0, 1, -1
 _FEW_EDGES = 50_000  # are gone through in far less time than it takes to import SciPy
+_MANY_EDGES = 2_000_000  # take longer than that anyway
 
 
 class Layer(NamedTuple):
@@ -51,6 +52,7 @@ class GameGraph:
     totals: list[int]
     amounts: list[Any]
     answers: list[tuple[Any, ...] | None]  # None is whatever lies past the cut of an endless roll
+    _plain_order: list[Array] | None = field(default=None, init=False)
 
     def __len__(self) -> int:
         return len(self.aim)
@@ -65,7 +67,7 @@ class GameGraph:
         return np.array([w / t for w, t in zip(self.weights, self.totals, strict=True)])
 
     def edges_of(self, nodes: Array) -> Array:
-        return spans(self.first[nodes], self.sizes[nodes])
+        return spans(self.first.take(nodes), self.sizes.take(nodes))
 
     @cached_property
     def component(self) -> Array:
@@ -81,9 +83,10 @@ class GameGraph:
         from scipy.sparse import csr_array
         from scipy.sparse.csgraph import connected_components
 
-        parts = np.ones(len(self.target), bool), self.target.copy(), self.first.astype(np.int32)
-        matrix = csr_array(parts, shape=(len(self), len(self)))
+        entries = np.ones(len(self.target), bool), self.target.copy(), self.first.astype(np.int32)
+        matrix = csr_array(entries, shape=(len(self), len(self)))
         matrix.sum_duplicates()
+        matrix.data = np.broadcast_to(1.0, matrix.nnz)  # or a float is made for every edge
         return connected_components(matrix, connection="strong")[1]
 
     @cached_property
@@ -91,33 +94,66 @@ class GameGraph:
         """Whether each edge leaves its component."""
         return self.component.repeat(self.sizes) != self.component[self.target]
 
+    def has_cycles(self, meter: Meter) -> bool:
+        return not (self._order_without_cycles(meter) or self.leaves.all())
+
+    def _order_without_cycles(self, meter: Meter) -> list[Array] | None:
+        """Many games have no cycles. Then each node is a component, and SciPy is not needed."""
+        if (
+            self._plain_order is None
+            and "component" not in vars(self)
+            and len(self.target) < _MANY_EDGES
+        ):
+            found = self._peeled(self.target, np.bincount(self.target, minlength=len(self)), meter)
+            if sum(map(len, found)) == len(self):
+                self.component, self._plain_order = np.arange(len(self)), found
+        return self._plain_order
+
     def order(self, meter: Meter) -> list[Array]:
         """The nodes of each layer, by component, before those that it leads to."""
-        component = self.component
-        members, counts = component.argsort(kind="stable"), np.bincount(component)
-        starts, leads_to = counts.cumsum() - counts, component.take(self.target)
-        waiting = np.bincount(
-            leads_to[leads_to != component.repeat(self.sizes)], minlength=len(counts)
+        if found := self._order_without_cycles(meter):
+            return found
+        component, counts = self.component, np.bincount(self.component)
+        members, starts = component.argsort(kind="stable"), counts.cumsum() - counts
+        leads_to, waiting = np.empty_like(self.target), np.zeros(len(counts), np.intp)
+        for nodes, edges in parts(self.first):
+            leads_to[edges] = reached = component.take(self.target[edges])
+            leaving = (reached != component[nodes].repeat(self.sizes[nodes])).nonzero()[0]
+            np.add.at(waiting, reached.take(leaving).astype(np.intp), 1)
+        return self._peeled(
+            leads_to, waiting, meter, lambda at: members.take(spans(starts[at], counts[at]))
         )
+
+    def _peeled(
+        self,
+        leads_to: Array,
+        waiting: Array,
+        meter: Meter,
+        nodes_of: Callable[..., Array] = np.copy,
+    ) -> list[Array]:
+        """Take away the components that nothing leads to, again and again. Each edge `leads_to` a
+        component, and each of those is `waiting` for so many edges from outside it."""
         ready, found = (waiting == 0).nonzero()[0], []
         while len(ready):
-            found.append(members[spans(starts[ready], counts[ready])])
+            found.append(nodes_of(ready))
             waiting[ready] = -1
             reached = leads_to.take(self.edges_of(found[-1])).astype(np.intp)
             meter.spend(200 + len(reached) // 8)
             np.subtract.at(waiting, reached, 1)
-            ready = reached[waiting.take(reached) == 0]
+            ready = reached.take((waiting.take(reached) == 0).nonzero()[0])
             waiting[ready] = marks = -1 - np.arange(len(ready))  # one mark stays for each
-            ready = np.sort(ready[waiting[ready] == marks])
+            ready = np.sort(ready.take((waiting.take(ready) == marks).nonzero()[0]))
         return found
 
     def layers(self, order: list[Array], meter: Meter) -> Iterator[Layer]:
         """Those layers, without their ends."""
-        place = np.full(len(self), -1, np.int32)
+        place = np.full(len(self), -1)
         for members in order:
-            nodes = members[self.sizes[members] > 0]
+            nodes, sizes = members, self.sizes.take(members)
+            if np.count_nonzero(sizes) < len(nodes):
+                nodes, sizes = nodes[sizes > 0], sizes[sizes > 0]
             if len(nodes):
-                sizes, edges = self.sizes[nodes], self.edges_of(nodes)
+                edges = spans(self.first.take(nodes), sizes)
                 meter.spend(400 + len(edges) // 4)
                 targets = self.target.take(edges).astype(np.intp)
                 place[nodes] = np.arange(len(nodes))
@@ -130,35 +166,32 @@ class GameGraph:
         return evolve(
             self,
             first=kept.searchsorted(self.first),
-            target=self.target[kept],
-            chance=self.chance[kept],
-            earns=None if self.earns is None else self.earns[kept],
-        )
-
-    def with_nodes(self, is_kept: Array) -> GameGraph:
-        """No edge of a node that is kept may lead to one that is not."""
-        edges, number = is_kept.repeat(self.sizes), is_kept.cumsum(dtype=np.int32) - 1
-        return evolve(
-            self,
-            first=np.concatenate([[0], self.sizes[is_kept].cumsum()]),
-            aim=self.aim[is_kept],
-            end=self.end[is_kept],
-            target=number[self.target[edges]],
-            chance=self.chance[edges],
-            earns=None if self.earns is None else self.earns[edges],
+            target=self.target.take(kept),
+            chance=self.chance.take(kept),
+            earns=None if self.earns is None else self.earns.take(kept),
         )
 
     def along(self, is_open: Array) -> tuple[GameGraph, Array, Array]:
         """What can be reached by these edges, and what its nodes and edges are here."""
-        narrower, marks = self.with_edges(is_open), np.full(len(self), -1)
-        new = np.zeros(1, np.intp)
+        marks, new = np.full(len(self), -1), np.zeros(1, np.intp)
         while len(new):
             marks[new] = places = np.arange(len(new))  # one mark stays for each
-            reached = narrower.target.take(narrower.edges_of(new[marks[new] == places]))
+            edges = self.edges_of(new[marks.take(new) == places])
+            reached = self.target.take(edges[is_open.take(edges)])
             new = reached[marks.take(reached) < 0]
-        is_reached = marks >= 0
-        edges = (is_open & is_reached.repeat(self.sizes)).nonzero()[0]
-        return narrower.with_nodes(is_reached), is_reached.nonzero()[0], edges
+        nodes = (marks >= 0).nonzero()[0]
+        marks[nodes], edges = np.arange(len(nodes)), self.edges_of(nodes)
+        edges = edges[is_open.take(edges)]
+        narrower = evolve(
+            self,
+            first=np.append(edges.searchsorted(self.first.take(nodes)), len(edges)),
+            aim=self.aim.take(nodes),
+            end=self.end.take(nodes),
+            target=marks.take(self.target.take(edges)).astype(np.int32),
+            chance=self.chance.take(edges),
+            earns=None if self.earns is None else self.earns.take(edges),
+        )
+        return narrower, nodes, edges
 
     def played(self, positions: Array) -> GameGraph:
         """The chain that is left once each choice takes the option at its position."""

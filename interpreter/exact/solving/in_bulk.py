@@ -6,41 +6,137 @@ and leaves the cases, with any fault in them, to plain Python.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 
+from houserule.dsl.core.dice import Failure
 from houserule.ir.columns import Evaluator, distinct, whole_numbers
 from houserule.ir.columns.lanes import FORMS
-from houserule.ir.graph import Block, Statement, Temp, everything_in
+from houserule.ir.graph import Block, Fixed, Statement, Temp, everything_in, temps
 from houserule.runtime.run import Fault
 
 from ..tables import Pass
-from .numbering import Array, Codebook, Growing, RowNumbers, parts, spans
+from .numbering import Array, Codebook, Growing, RowNumbers, firsts, parts, spans
+from .sublists import Likeness, Passing, Removal, Sublists
 
 Books = Mapping[Temp, Codebook]
 Way = Callable[[Sequence[Array]], list[Array] | None]
 
 _MANY_CASES = 200
-_CASES_A_VALUE = 2
+_WHOLE = {int, bool}
 _LONG_LIST = 4
 
 
-def way_for(block: Block, books: Books, context: Pass) -> Way:
-    ops = {one.op for one in everything_in(block.statements)}
-    if not context.overrides and block.params:  # arrays know nothing of endless rolls
-        if len(block.statements) == 1 and is_sieve(block.statements[0]):
-            return _Sieve(block, books, context)
-        if ops <= {"branch", *FORMS}:
-            return _Columns(block, books, context)
-    return lambda _: None
+def is_sieve(statements: Sequence[Statement]) -> bool:
+    """Whether they go through one list, or through its choices of so many items, and do so again
+    whenever something else changes."""
+    *makers, each = statements
+    if each.op != "each" or each.random or each.fails or len(each.args) != 1:
+        return False
+    if makers:
+        maker, *more = makers
+        if more or maker.op != "choices" or maker.targets != each.args:
+            return False
+        if not (isinstance(size := maker.args[1], Fixed) and size.value >= 0):
+            return False
+    items, outside = statements[0].args[0], each.blocks[0].reads()
+    return isinstance(items, Temp) and bool(outside) and {items, *each.args}.isdisjoint(outside)
 
 
-def is_sieve(one: Statement) -> bool:
-    """Whether it goes through one list, and does so again whenever something else changes."""
-    is_plain = one.op == "each" and not (one.random or one.fails)
-    return is_plain and len(one.args) == 1 and one.args[0] in one.reads and len({*one.reads}) > 1
+def is_removal(statements: Sequence[Statement]) -> bool:
+    """Whether they take the items of one list from another."""
+    one, *more = statements
+    is_plain = not more and one.op == "without" and one.args[0] is one.args[1]
+    return is_plain and len(one.reads) == 3 and one.args[0] is not one.args[2]
+
+
+class InBulk:
+    def __init__(self, books: Books, context: Pass) -> None:
+        self.books, self.context = books, context
+        self.ways: dict[Statement, list[Way]] = {}
+        self.sublists: dict[Temp, Sublists] = {}
+
+    def results(self, block: Block, columns: Sequence[Array]) -> list[Array] | None:
+        if self.context.overrides:  # arrays know nothing of endless rolls
+            return None
+        if not columns or len(columns[0]) < _MANY_CASES:
+            return None
+        if (ways := self.ways.get(block.statements[0])) is None:
+            ways = self.ways[block.statements[0]] = list(self._ways(block))
+        try:
+            return next((found for way in ways if (found := way(columns)) is not None), None)
+        except Failure:
+            ways.clear()
+            return None
+
+    def _ways(self, block: Block) -> Iterator[Way]:
+        books, context, statements = self.books, self.context, block.statements
+        if is_sieve(statements):
+            (items, *size), each = statements[0].args, statements[-1]
+            assert isinstance(items, Temp)
+            others, lists = each.blocks[0].reads(), self._sublists(items)
+            count = next((one.value for one in size if isinstance(one, Fixed)), 1)
+            sift = context.compile(_sifting_masks(statements, items, others))
+            passing = Passing(lists, count, [books[temp] for temp in others], sift)
+            yield _Alike(block, books, context, lists, passing, [items, *others])
+            yield _Sieve(block, books, context)
+        elif is_removal(statements):
+            items, _, removed = statements[0].reads
+            removal = Removal(lists := self._sublists(items), books[removed])
+            yield _Alike(block, books, context, lists, removal, [items, removed])
+        elif {one.op for one in everything_in(statements)} <= {"branch", *FORMS}:
+            yield _Columns(block, books, context)
+
+    def _sublists(self, temp: Temp) -> Sublists:
+        return self.sublists.setdefault(temp, Sublists(self.books[temp], self.context.meter))
+
+
+def _sifting_masks(sieve: Sequence[Statement], items: Temp, others: list[Temp]) -> Block:
+    *makers, each = sieve
+    inner, masks, mask, passed = each.blocks[0], Temp(), Temp(), Temp()
+    body = Block([*inner.params, mask], inner.statements, [inner.results[0], mask])
+    body.cost = inner.cost
+    sifting = Statement("each", [*each.args, masks], [passed], each.site, [body])
+    return Block([items, masks, *others], [*makers, sifting], [passed])
+
+
+class _Alike:
+    """Works out one case of each likeness. That `reads` a sublist, and then some others."""
+
+    def __init__(
+        self,
+        block: Block,
+        books: Books,
+        context: Pass,
+        lists: Sublists,
+        likeness: Likeness,
+        reads: list[Temp],
+    ) -> None:
+        self.lists, self.likeness, self.meter = lists, likeness, context.meter
+        self.at, self.reads = list(map(block.params.index, reads)), [books[one] for one in reads]
+        self.work = context.compile(Block(reads, block.statements, block.results))
+        self.targets = [(books[temp], Growing()) for temp in temps(block.results)]
+        self.known = Codebook()
+
+    def __call__(self, columns: Sequence[Array]) -> list[Array] | None:
+        lists, *others = columns = [columns[at] for at in self.at]
+        masks = self.lists.masks_of(lists)
+        if masks is None or (keys := self.likeness(masks, others)) is None:
+            return None
+        kinds, kind_of = np.unique(keys, return_inverse=True)
+        before, examples = len(self.known.values), np.empty(len(kinds), np.intp)
+        examples[kind_of] = np.arange(len(keys))
+        numbers = np.array(self.known.encode(kinds.tolist()))
+        new = examples[numbers >= before]
+        self.meter.keep(100 * len(new), len(keys) // 4)
+        values = (book.decode(one[new]) for book, one in zip(self.reads, columns, strict=True))
+        results = [self.work(*row) for row in self.meter.paced([*zip(*values, strict=True)], 4)]
+        for (book, codes), made in zip(self.targets, zip(*results, strict=True), strict=False):
+            codes.extend(book.encode(made))
+        return [codes.room.take(numbers).take(kind_of) for _, codes in self.targets]
 
 
 class _Columns:
@@ -48,18 +144,20 @@ class _Columns:
 
     def __init__(self, block: Block, books: Books, context: Pass) -> None:
         self.meter, self.evaluator = context.meter, Evaluator(block, context.meter.limits)
-        self.reads = [books[temp] for temp in block.params]
-        self.targets = [books[temp] for temp in block.results if isinstance(temp, Temp)]
+        self.reads = [(books[temp], Growing(np.int64), set[type]()) for temp in block.params]
+        self.targets = [books[temp] for temp in temps(block.results)]
 
     def __call__(self, columns: Sequence[Array]) -> list[Array] | None:
-        count, values = len(columns[0]), [book.values for book in self.reads]
-        if count < _MANY_CASES + _CASES_A_VALUE * sum(map(len, values)):
-            return None
-        if not all({int, bool}.issuperset(map(type, some)) for some in values):
-            return None  # lists take longer to lay out in columns than to go through
+        count, args = len(columns[0]), []
         try:
-            arrays = (np.array(some, bool if _are_truths(some) else np.int64) for some in values)
-            args = [whole_numbers(a.take(codes)) for a, codes in zip(arrays, columns, strict=True)]
+            for (book, numbers, types), codes in zip(self.reads, columns, strict=True):
+                if types <= _WHOLE:
+                    types.update(map(type, unseen := book.values[numbers.size :]))
+                if not types <= _WHOLE:
+                    return None  # lists take longer to lay out in columns than to go through
+                numbers.extend(np.array(unseen, np.int64))
+                array = numbers.room.take(codes)
+                args.append(whole_numbers(array if int in types else array.astype(bool)))
             results = self.evaluator.run(args, count)
         except (Fault, OverflowError):
             return None
@@ -67,12 +165,8 @@ class _Columns:
         found = []
         for book, result in zip(self.targets, results, strict=True):
             codes, rows = distinct([result], count)
-            found.append(np.array(book.encode([value for (value,) in rows])).take(codes.index()))
+            found.append(np.array(book.encode(map(itemgetter(0), rows))).take(codes.index()))
         return found
-
-
-def _are_truths(values: list[object]) -> bool:
-    return all(type(value) is bool for value in values)
 
 
 class _Sieve:
@@ -80,10 +174,12 @@ class _Sieve:
     each way and roll, however many lists have that way."""
 
     def __init__(self, block: Block, books: Books, context: Pass) -> None:
-        (each,), self.meter = block.statements, context.meter
+        (*makers, each), self.meter = block.statements, context.meter
         inner, outside = each.blocks[0], each.blocks[0].reads()
-        self.at = [block.params.index(temp) for temp in (each.reads[0], *outside)]
-        self.lists, self.items = books[each.reads[0]], Codebook()
+        source = block.statements[0].reads[0]
+        self.at = [block.params.index(temp) for temp in (source, *outside)]
+        self.lists, self.items = books[source], Codebook()
+        self.items_of = context.compile(Block([source], makers, each.args))
         self.starts, self.sizes, self.contents = Growing(), Growing(), Growing()
         self.cases = RowNumbers([self.items, *(books[temp] for temp in outside)])
         made = dict(zip(each.targets, inner.results[1:], strict=True))
@@ -95,16 +191,16 @@ class _Sieve:
 
     def __call__(self, columns: Sequence[Array]) -> list[Array] | None:
         lists, *others = (columns[at] for at in self.at)
-        if len(lists) < _MANY_CASES:
-            return None
-        self._take_apart([one or () for one in self.lists.values[self.sizes.size :]])
+        self._take_apart(
+            [self.items_of(one or ())[0] for one in self.lists.values[self.sizes.size :]]
+        )
         sizes = self.sizes.room.take(lists)
         # Where items are seldom met twice, this would only keep more.
         if sizes.sum() < _LONG_LIST * max(len(lists), self.cases.size):
             return None
         found = [
             self._sifted(lists[part], sizes[part], [other[part] for other in others])
-            for part in parts(sizes)
+            for part, _ in parts(firsts(sizes))
         ]
         return list(map(np.concatenate, zip(*found, strict=True)))
 

@@ -12,6 +12,7 @@ import numpy as np
 Array: TypeAlias = Any  # NumPy's own types lose track of arrays at almost every operation
 
 MOST_AT_ONCE = 1 << 16  # rows in a batch: more would not stay in the processor's cache
+_COUNTING = np.arange(2 * MOST_AT_ONCE)
 _MOST_DIRECT_BITS = 22
 _MOST_BITS = 62
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
@@ -19,21 +20,33 @@ _SCATTER = np.uint64(0x9E3779B97F4A7C15)
 
 def spans(starts: Array, sizes: Array) -> Array:
     """The ranges that start here and are this long, end to end."""
-    ends = sizes.cumsum()
-    return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + sizes).repeat(sizes)
+    found = (starts - sizes.cumsum() + sizes).repeat(sizes)
+    found += _COUNTING[: len(found)] if len(found) <= len(_COUNTING) else np.arange(len(found))
+    return found
 
 
-def parts(sizes: Array) -> list[slice]:
-    """Runs of these that add up to about one batch."""
-    cuts = np.diff(sizes.cumsum() // MOST_AT_ONCE, prepend=-1).nonzero()[0].tolist()
-    return list(map(slice, cuts, [*cuts[1:], None]))
+def firsts(sizes: Array) -> Array:
+    """Where each starts if they are put end to end, and where the last one ends."""
+    first = np.zeros(len(sizes) + 1, np.intp)
+    sizes.cumsum(out=first[1:])
+    return first
+
+
+def parts(first: Array) -> list[tuple[slice, slice]]:
+    """Given the `firsts` of some nodes' edges: runs of nodes with about a batch of edges, and
+    those edges."""
+    cuts = [0, len(first) - 1]
+    if first[-1] > MOST_AT_ONCE:
+        cuts += first.searchsorted(range(MOST_AT_ONCE, first[-1], MOST_AT_ONCE)).tolist()
+    runs = itertools.pairwise(sorted(set(cuts)))
+    return [(slice(low, high), slice(first.item(low), first.item(high))) for low, high in runs]
 
 
 class Growing:
-    """An array that is added to."""
+    """An array that is added to. What it is lengthened by is 0."""
 
     def __init__(self, type: Any = np.intp) -> None:
-        self.room, self.size = np.empty(16, type), 0
+        self.room, self.size = np.zeros(16, type), 0
 
     @property
     def array(self) -> Array:
@@ -46,10 +59,18 @@ class Growing:
 
     def lengthen(self, count: int) -> None:
         if self.size + count > len(self.room):
-            room = np.empty(2 * (self.size + count), self.room.dtype)
-            room[: self.size] = self.array
-            self.room = room
+            self._move(2 * (self.size + count), self.room.dtype)
         self.size += count
+
+    def widen(self, most: int) -> None:
+        """Make sure that it can hold such a number."""
+        if most >> 8 * self.room.itemsize:
+            self._move(len(self.room), np.min_scalar_type(most))
+
+    def _move(self, length: int, type: Any) -> None:
+        room = np.zeros(length, type)
+        room[: self.size] = self.array
+        self.room = room
 
 
 class Codebook:
@@ -96,7 +117,7 @@ class RowNumbers:
             numbers, new = self._probe(keys) if is_hashed else self._look_up(keys)
         if len(new):
             for kept, column in zip(self.columns, columns, strict=True):
-                kept.extend(column[new])
+                kept.extend(column.take(new))
         return numbers, new
 
     def rows(self, first: int = 0) -> list[tuple[Any, ...]]:
@@ -143,12 +164,12 @@ class RowNumbers:
         """Give each empty slot among these to one of its rows, and say which rows those are."""
         rows = (found == 0).nonzero()[0]
         if len(rows):
-            slots, empty = self.slots, places[rows]
-            slots[empty] = rows
-            new = rows[slots[empty] == rows]
-            slots[places[new]] = np.arange(self.size + 1, self.size + 1 + len(new))
-            self.size += len(new)
-            found[rows] = slots[empty]
+            slots, empty, marks = self.slots, places.take(rows), rows.astype(np.int32)
+            slots[empty] = marks  # one mark stays for each
+            new = rows.take((slots.take(empty) == marks).nonzero()[0])
+            start, self.size = self.size + 1, self.size + len(new)
+            slots[places.take(new)] = np.arange(start, self.size + 1, dtype=np.int32)
+            found[rows] = slots.take(empty)
             return new
         return rows
 

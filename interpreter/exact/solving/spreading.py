@@ -14,12 +14,13 @@ from math import gcd, inf, lcm
 from typing import Any, NamedTuple
 
 import numpy as np
+from attrs import evolve
 from flint import fmpz_poly
 
 from houserule.runtime.meter import Meter
 
 from ..chains.absorption import Graph, absorb, components
-from .equations import solver_of
+from .equations import Equations
 from .floats import EPSILON
 from .graph import GameGraph
 from .numbering import Array
@@ -98,7 +99,7 @@ def spread_exactly(chain: GameGraph, meter: Meter) -> Spread:
             powers = [by_amount.get(amount, 0) for amount in range(low, max(by_amount) + 1)]
             moves[stop].append((to, low, fmpz_poly(powers)))
     mass, total, offset = {0: fmpz_poly([1])}, 1, 0
-    left, ended, may_repeat = 1, list[tuple[int, Counter[Any]]](), not chain.leaves.all()
+    left, ended, may_repeat = 1, list[tuple[int, Counter[Any]]](), chain.has_cycles(meter)
     while mass and not (may_repeat and left * _RAREST <= total):
         scale = lcm(*{found[stop][1] for stop in mass})
         moved: dict[int, Any] = {}
@@ -145,9 +146,8 @@ class _Flow:
             inside, solve = layer.inner >= 0, None
             if inside.any():
                 component = chain.component[layer.nodes]
-                solve = solver_of(
-                    layer.inner[inside], sources[inside], shares[inside], component, meter
-                )
+                entries = layer.inner[inside], sources[inside], shares[inside]
+                solve = Equations(*entries, component, meter).solver()
             self.steps.append((layer.nodes, layer.targets, sources, shares, solve))
 
     def visits(self, mass: Array, is_once: bool) -> Array:
@@ -157,7 +157,8 @@ class _Flow:
             if not (here := mass.take(nodes)).any():
                 continue
             self.meter.spend(50 + len(shares) // 8)
-            visits[nodes] = found = np.maximum(solve(here.astype(float)), 0) if solve else here
+            found = solve(np.append(here, 0).astype(float))[:-1].clip(0) if solve else here
+            visits[nodes] = found
             np.add.at(mass, targets, found.astype(mass.dtype).take(sources) * shares)
             if solve:
                 self.bound += float(abs(mass[nodes] - found).sum())
@@ -167,10 +168,69 @@ class _Flow:
         return visits
 
 
+def _rounding(chain: GameGraph, kind: Any) -> Array:
+    """The part of the chance that comes to each node which floats of this kind may get wrong."""
+    terms = np.bincount(chain.target, minlength=len(chain)) + 2
+    return 2 * EPSILON + terms * float(np.finfo(kind).eps)
+
+
+def _shortened(chain: GameGraph, kind: Any, meter: Meter) -> tuple[GameGraph, Array]:
+    """A chain that is quicker to go through many times, and the `_rounding` at each of its nodes.
+
+    Only *heads* are left: the start, the ends, the stops, and nodes that are on a cycle or can be
+    reached from two heads. Any other node gets a fixed share of whatever its one head does."""
+    assert chain.earns is not None
+    free, size = chain.with_edges(chain.earns == 0), len(chain)
+    is_head, head, share = chain.sizes == 0, np.arange(size), np.zeros(size, kind)
+    is_head[0] = is_head[chain.target[chain.earns != 0]] = True
+    lowest, highest = np.full(size, size), np.full(size, -1)
+    for members in free.order(meter):
+        sizes, edges = free.sizes.take(members), free.edges_of(members)
+        meter.spend(200 + len(edges) // 4)
+        targets, component = free.target.take(edges).astype(np.intp), free.component.take(members)
+        is_head[targets[free.component.take(targets) == component.repeat(sizes)]] = True
+        is_head[members] = is_own = is_head[members] | (lowest[members] != highest[members])
+        head[members] = np.where(is_own, members, lowest[members])
+        share[members[is_own]] = 1
+        more = share.take(members).repeat(sizes) * free.shares.take(free.chance.take(edges))
+        np.add.at(share, targets, more)
+        np.minimum.at(lowest, targets, heads := head.take(members).repeat(sizes))
+        np.maximum.at(highest, targets, heads)
+    share[is_head] = 1
+    number, edges = is_head.cumsum() - 1, is_head.take(chain.target).nonzero()[0]
+    sources = np.arange(size).repeat(chain.sizes).take(edges)
+    shape = int(number[-1]) + 1, int(number[-1]) + 1, len(chain.amounts)
+    keys = number[head[sources]], number[chain.target[edges]], chain.earns[edges]
+    merged, into = np.unique(np.ravel_multi_index(keys, shape), return_inverse=True)
+    shares = np.zeros(len(merged), kind)
+    np.add.at(shares, into, share[sources] * chain.shares[chain.chance[edges]])
+    rows, targets, earns = np.unravel_index(merged, shape)
+    short = evolve(
+        chain,
+        first=rows.searchsorted(np.arange(shape[0] + 1)),
+        aim=chain.aim[is_head],
+        end=chain.end[is_head],
+        target=targets.astype(np.int32),
+        chance=np.arange(len(merged)),
+        earns=earns,
+    )
+    short.shares = shares.astype(float)
+    on_the_way = np.bincount(head, ~is_head * share.astype(float) * _rounding(free, kind), size)
+    in_merging = 2 * EPSILON + np.bincount(into) * float(np.finfo(kind).eps)
+    lost = np.bincount(rows, short.shares * in_merging, shape[0]) + on_the_way[is_head]
+    return short, _rounding(short, kind) + lost
+
+
 def spread_in_floats(chain: GameGraph, within: float, meter: Meter) -> Spread:
+    # Long floats keep the rounding of sums with many terms well below that of their terms.
+    kind = np.longdouble if _rounding(chain, float).max() * 1000 > within else np.float64
+    earns = chain.earns is not None and chain.earns.any()
+    chain, rounding = _shortened(chain, kind, meter) if earns else (chain, _rounding(chain, kind))
     ends, sign = (chain.end >= 0).nonzero()[0], 1 if min(chain.amounts) >= 0 else -1
     is_free = np.ones(len(chain.target), bool) if chain.earns is None else chain.earns == 0
-    flow, earning = _Flow(chain.with_edges(is_free), meter), (~is_free).nonzero()[0]
+    free = chain.with_edges(is_free)
+    free.shares = chain.shares
+    flow, earning = _Flow(free, meter), (~is_free).nonzero()[0]
     whole, unit = _in_units([sign * amount for amount in chain.amounts])
     groups = []
     for code in np.unique(chain.earns[earning]).tolist() if chain.earns is not None else ():
@@ -179,13 +239,9 @@ def spread_in_floats(chain: GameGraph, within: float, meter: Meter) -> Spread:
         groups.append(
             (whole[code], sources, chain.target[edges], chain.shares[chain.chance[edges]])
         )
-    # Long floats keep the rounding of sums with many terms well below that of their terms.
-    terms = np.bincount(chain.target, minlength=len(chain)) + 2
-    kind = np.longdouble if terms.max() * EPSILON * 1000 > within else np.float64
-    rounding = 2 * EPSILON + terms * float(np.finfo(kind).eps)
     ahead: dict[int, list[tuple[Array, Array]]] = {0: [(np.zeros(1, np.intp), np.ones(1))]}
     weights: dict[tuple[int, Any], int] = {}
-    coming, earned, may_repeat = Counter[int]({0: 1}), 0, not chain.leaves.all()
+    coming, earned, may_repeat = Counter[int]({0: 1}), 0, chain.has_cycles(meter)
     while ahead and not (may_repeat and sum(coming.values()) <= _RAREST_IN_FLOATS):
         mass, earned = np.zeros(len(chain), kind), min(ahead)
         del coming[earned]

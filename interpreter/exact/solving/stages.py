@@ -11,14 +11,15 @@ from collections.abc import Collection, Mapping, Sequence
 
 from attrs import Factory, define
 
-from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, temps
+from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, temps, users
 
 from ..plan.pool_rewrites import POOL_MAKERS
-from .in_bulk import is_sieve
+from .in_bulk import is_removal, is_sieve
 from .in_order import holds
 from .tallies import Tally
 
 _FEW_READS = 2  # a branch that reads more has too many cases to be tabulated whole
+_SIEVE = "sieve"
 
 
 @define(eq=False)
@@ -45,7 +46,7 @@ class Stage:
 def stages_of(block: Block, tallies: Mapping[Temp, Tally], opened: Collection[str]) -> list[Stage]:
     """Whatever holds one of the `opened` operations is gone through stage by stage."""
     cutter = _Cutter(tallies, opened)
-    cutter.block(block.statements)
+    cutter.block(block)
     cutter.add(Stage("end", block.results))
     stages, has_grown = cutter.stages, True
     while has_grown:
@@ -82,9 +83,9 @@ class _Cutter:
         self.loose = [stage]
         return stage
 
-    def block(self, statements: Sequence[Statement]) -> None:
+    def block(self, block: Block) -> None:
         stretch: list[Statement] = []
-        for one in statements:
+        for one in _with_sieves_whole(block):
             if not holds(one, self.opened):
                 stretch.append(one)
                 continue
@@ -108,16 +109,17 @@ class _Cutter:
             if group == [first] and first.op == "branch" and _is_wide(first):
                 self.branch(first)
             else:
-                group = group if is_sieve(first) else _with_followers(group, left)
+                if not (first.op == _SIEVE or is_sieve([first]) or is_removal([first])):
+                    group = _with_followers(group, left)
                 reads = Block((), group).reads()
-                self.add(Stage("roll" if first.random else "work", reads, (), group))
+                self.add(Stage("roll" if first.random else "work", reads, (), _opened(group)))
             left = [one for one in left if one not in group]
 
     def branch(self, statement: Statement) -> None:
         split, ends = self.add(Stage("split", statement.args)), []
         for arm in statement.blocks:
             self.loose = [split]
-            self.block(arm.statements)
+            self.block(arm)
             ends.append(self.add(Stage("move", arm.results, statement.targets)))
         self.loose = ends
 
@@ -126,7 +128,7 @@ class _Cutter:
         earned = [Temp()] if any(param in self.tallies for param in body.params) else []
         self.enter(body.params, statement.args, earned)
         start = self.add(Stage("round", earned, (), [statement]))
-        self.block(body.statements)
+        self.block(body)
         split = self.add(Stage("split", body.results[:1]))
         self.enter(body.params, body.results[1 : 1 + size], earned).next.append(start)
         self.loose = [split]
@@ -147,6 +149,23 @@ class _Cutter:
         if sums:
             self.add(Stage("work", Block((), sums).reads(), (), sums))
         return self.add(Stage("move", values + [total] * len(earned), params + earned))
+
+
+def _with_sieves_whole(block: Block) -> list[Statement]:
+    """Choices that are listed only to be sifted become one statement with their sieve."""
+    readers, sieves = users(block), dict[Statement, Statement | None]()
+    for maker in (one for one in block.statements if one.op == "choices"):
+        pair = [maker, *readers[maker.targets[0]]]
+        if is_sieve(pair):
+            each = pair[-1]
+            whole = Statement(_SIEVE, (), each.targets, each.site, [Block((), pair)])
+            sieves |= {maker: None, each: whole}
+    return [kept for one in block.statements if (kept := sieves.get(one, one))]
+
+
+def _opened(group: list[Statement]) -> list[Statement]:
+    parts = (one.blocks[0].statements if one.op == _SIEVE else [one] for one in group)
+    return [one for part in parts for one in part]
 
 
 def _is_wide(branch: Statement) -> bool:

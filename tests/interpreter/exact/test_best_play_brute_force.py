@@ -147,9 +147,9 @@ def test_short_games_are_played_as_well_as_any_policy_can(seed):
 def test_the_brute_force_notices_a_chooser_who_sees_a_later_die(monkeypatch):
     in_order = stages._Cutter.block
 
-    def dice_first(cutter, statements):
-        early = [one for one in statements if one.op == "roll" and not one.reads]
-        in_order(cutter, early + [one for one in statements if one not in early])
+    def dice_first(cutter, block):
+        block.statements.sort(key=lambda one: one.op != "roll" or bool(one.reads))
+        in_order(cutter, block)
 
     monkeypatch.setattr(stages._Cutter, "block", dice_first)
     assert any(disagrees(seed, is_thorough=False) for seed in SEEDS)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import houserule
-from houserule.exact.solving import equations, graph, in_bulk
+from houserule.exact.solving import equations, graph, in_bulk, sublists
 from houserule.runtime.meter import Meter
 
 TEXT = """
@@ -44,7 +44,7 @@ rules:
 
 
 def force_shortcuts(monkeypatch):
-    for name in ("_MANY_CASES", "_CASES_A_VALUE", "_LONG_LIST"):
+    for name in ("_MANY_CASES", "_LONG_LIST"):
         monkeypatch.setattr(in_bulk, name, 0)
     monkeypatch.setattr(graph, "_FEW_EDGES", 0)
     monkeypatch.setattr(equations, "_SMALL_CORE", 2)
@@ -57,6 +57,76 @@ def test_shortcuts_change_no_odds(monkeypatch, rule, inputs):
     assert dict(houserule.loads(TEXT).odds(rule, inputs, best=True)) == dict(plain)
     rough = houserule.loads(TEXT).odds(rule, inputs, best=True, within=1e-9)
     assert abs(Fraction(rough.mean) - plain.mean) <= rough.mean_error < 1e-7
+
+
+HAND = """
+rules:
+  shed:
+    start: {{hand: "{hand}", points: 0}}
+    steps:
+      roll: 1d4
+      fits: pair for pair in choices(hand, 2) if sum(pair) % 4 < roll
+      high: card * roll for card in hand if card > roll
+      taken:
+        when count(fits) > 0: {{choose: fits}}
+    updates:
+      points: points + sum(high)
+      when count(fits) > 0: {{hand: "{left}"}}
+    until: count(fits) == 0
+    result: points + first(hand + [0])
+    goal: most result
+"""
+
+
+@pytest.mark.parametrize(
+    ("hand", "left", "are_sublists"),
+    [
+        ("1..6", "without(hand, taken)", True),
+        ("[3, 1, 3, 2, 1, 3, 5]", "without(hand, taken)", True),
+        ("[2, 1, 2, 4, 1, 2]", "without(hand, taken + [roll, 9])", True),
+        ("[1, 2, 3, 4, 5]", "[roll] + without(hand, taken)", False),
+    ],
+)
+def test_masks_stand_only_for_sublists(monkeypatch, hand, left, are_sublists):
+    text = HAND.format(hand=hand, left=left)
+    monkeypatch.setattr(in_bulk, "_MANY_CASES", 10**9)
+    plain = dict(houserule.loads(text).odds("shed", best=True))
+    force_shortcuts(monkeypatch)
+    masks_of, found = sublists.Sublists.masks_of, []
+
+    def watched(lists, codes):
+        found.append(masks := masks_of(lists, codes))
+        return masks
+
+    monkeypatch.setattr(sublists.Sublists, "masks_of", watched)
+    assert dict(houserule.loads(text).odds("shed", best=True)) == plain
+    assert found
+    assert all(masks is not None for masks in found) == are_sublists
+
+
+@pytest.mark.parametrize("within", [1e-6, 1e-12])
+@pytest.mark.parametrize("stalls", ["false", "roll == 3"])
+def test_a_shortened_chain_keeps_each_chance_within_its_bound(stalls, within):
+    rules = houserule.loads(f"""
+rules:
+  race:
+    start: {{at: 0, falls: 0}}
+    steps:
+      roll: 1d4
+      far: {{choose: [true, false]}}
+      fell: far and 1d3 == 1
+    updates:
+      at: if fell then at // 2 else if {stalls} then at else at + roll + far * 2
+      falls: falls + fell * roll
+    until: at >= 9
+    result: falls - at * 3
+    goal: least result
+""")
+    exact, rough = (rules.odds("race", best=True, within=one) for one in (None, within))
+    assert 0 < rough.within <= within
+    assert len(rough) > 10
+    bound = rough.within + rough.tail
+    assert all(abs(chance - exact[value]) <= bound for value, chance in rough.items())
 
 
 def test_a_fault_among_many_cases_is_still_reported(monkeypatch):
@@ -73,12 +143,16 @@ def test_links_and_hubs_solve_as_a_whole_matrix_does(size, entries_a_row):
     shares, constants = 0.99 / np.bincount(rows)[rows], random.random(size)
     matrix = np.eye(size)
     np.subtract.at(matrix, (rows, columns), shares)
-    solve = equations.solver_of(rows, columns, shares, np.zeros(size), Meter(houserule.Limits()))
-    assert solve(constants) == pytest.approx(np.linalg.solve(matrix, constants), rel=1e-11)
+    meter, expected = Meter(houserule.Limits()), np.linalg.solve(matrix, constants)
+    solve = equations.Equations(rows, columns, shares, np.zeros(size), meter).solver()
+    for _ in range(4):  # in time it turns to an inverse
+        assert solve(np.append(constants, 0)) == pytest.approx([*expected, 0], rel=1e-11)
 
 
-def test_a_small_game_does_not_import_scipy():
-    program = f"""import sys, houserule
+def test_a_game_that_is_small_or_has_no_cycles_does_not_import_scipy():
+    program = f"""import sys, houserule, houserule.exact.solving.graph as graph
 houserule.loads({TEXT!r}).odds("walk", {{"trap": -1}}, best=True)
+graph._FEW_EDGES = 0
+houserule.loads({TEXT!r}).odds("tiles", best=True)
 sys.exit("scipy" in sys.modules)"""
     subprocess.run([sys.executable, "-c", program], check=True)

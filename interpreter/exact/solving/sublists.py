@@ -1,0 +1,130 @@
+"""Tell which cases of a stage must give the same result, where a list only ever loses items.
+
+A hand of cards or a row of tiles is always a *sublist* of the one it began as, so a *mask* of bits
+can stand for it. Of [1, 2, 3, 4], the list [1, 3] is 0b0101. Then `without(tiles, shut)` clears
+some bits, and the many cases that leave the same mask are worked out only once.
+
+A *likeness* takes the cases' masks, and the codes of what else the stage reads. It gives numbers
+that are equal only where the results are, or None if it would save nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import combinations, zip_longest
+from math import comb
+from typing import Any
+
+import numpy as np
+
+from houserule.runtime.meter import Meter
+
+from .numbering import Array, Codebook, Growing, RowNumbers, firsts, parts, spans
+
+Likeness = Callable[[Array, list[Array]], Array | None]
+
+_LONGEST = 30
+_NO_SUBLIST = -1
+_ITEMS_A_STEP = 16  # arrays test more than these in the time that Python takes for one
+
+
+class Sublists:
+    """The masks of the lists in a book."""
+
+    def __init__(self, book: Codebook, meter: Meter) -> None:
+        self.book, self.meter, self.masks = book, meter, Growing()
+
+    @cached_property
+    def whole(self) -> tuple[Any, ...]:
+        return max((one or () for one in self.book.values), key=len)[:_LONGEST]
+
+    @cached_property
+    def places(self) -> dict[Any, int]:
+        """For each item, a mask of everywhere that the whole has it."""
+        found = dict.fromkeys(self.whole, 0)
+        for at, item in enumerate(self.whole):
+            found[item] |= 1 << at
+        return found
+
+    def masks_of(self, codes: Array) -> Array | None:
+        unseen = self.meter.paced(self.book.values[self.masks.size :], len(self.whole))
+        self.masks.extend(list(map(self._mask, unseen)))
+        masks = self.masks.room.take(codes)
+        return None if masks.min() == _NO_SUBLIST else masks
+
+    def _mask(self, items: Sequence[Any] | None) -> int:
+        places, mask, least = self.places, 0, 1
+        for item in items or ():
+            if not (later := places.get(item, 0) & -least):
+                return _NO_SUBLIST
+            bit = later & -later
+            mask, least = mask + bit, bit + bit
+        return mask
+
+
+class Removal:
+    """The likeness of `without`: what is left."""
+
+    def __init__(self, lists: Sublists, removed: Codebook) -> None:
+        self.lists, self.removed = lists, removed
+
+    def __call__(self, masks: Array, others: list[Array]) -> Array | None:
+        if any(type(item) is tuple for item in self.lists.whole):
+            return None  # a die that has no twin takes another's place
+        (removed,), places_of = others, self.lists.places
+        used = np.bincount(removed).nonzero()[0]
+        rows = ([places_of.get(item, 0) for item in one] for one in self.removed.decode(used))
+        places = np.zeros(used[-1] + 1, np.intp)
+        for slot in zip_longest(*rows, fillvalue=0):
+            self.lists.meter.spend(len(used) + len(masks) // _ITEMS_A_STEP)
+            places[used] = slot
+            twins = masks & places.take(removed)
+            masks = masks ^ (twins & -twins)
+        return masks
+
+
+class Passing:
+    """The likeness of a sieve through a list, or through its choices of `size` items. What passes
+    from a sublist is what passes from the whole and lies within its mask. So all that matters of
+    the mask is the part that those cover.
+
+    `sift` takes the whole, a mask for each of its items or choices, and the `others`. It gives the
+    masks of those that pass."""
+
+    def __init__(
+        self, lists: Sublists, size: int, others: list[Codebook], sift: Callable[..., Any]
+    ) -> None:
+        self.lists, self.size, self.sift = lists, size, sift
+        self.others, self.meter = RowNumbers(others), lists.meter
+        self.starts, self.counts, self.passed = Growing(), Growing(), Growing()
+
+    @cached_property
+    def _every_mask(self) -> tuple[int, ...]:
+        bits = [1 << at for at in range(len(self.lists.whole))]
+        return tuple(map(sum, combinations(bits, self.size)))
+
+    def __call__(self, masks: Array, others: list[Array]) -> Array | None:
+        whole, numbers = self.lists.whole, self.others.number(others, len(masks))[0]
+        items = np.array([comb(length, self.size) for length in range(len(whole) + 1)])
+        plain_work = items.take(np.bitwise_count(masks)).sum()
+        unseen = self.others.size - self.counts.size
+        if unseen * items[-1] > plain_work or items[-1] > self.meter.limits.items:
+            return None
+        for row in self.others.rows(self.counts.size):
+            (passed,) = self.sift(whole, self._every_mask, *row)
+            self.meter.keep(8 * len(passed), 0)
+            self.starts.extend([self.passed.size])
+            self.counts.extend([1 + len(passed)])
+            self.passed.extend([0, *passed])  # so that none is empty
+        starts, counts = self.starts.room.take(numbers), self.counts.room.take(numbers)
+        if counts.sum() > _ITEMS_A_STEP * plain_work + len(masks):
+            return None
+        covered = np.empty_like(masks)
+        for part, _ in parts(firsts(counts)):
+            sizes = counts[part]
+            passed = self.passed.room.take(spans(starts[part], sizes))
+            self.meter.spend(len(passed) // _ITEMS_A_STEP)
+            passed *= passed & ~masks[part].repeat(sizes) == 0
+            covered[part] = np.bitwise_or.reduceat(passed, sizes.cumsum() - sizes)
+        return numbers << _LONGEST | covered
