@@ -3,11 +3,12 @@
 import hashlib
 import shutil
 import subprocess
+import tomllib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import ClassVar
 
-from setuptools import Command, setup
+from setuptools import Command, find_packages, setup
 from setuptools.command.build import build
 
 PAGE, STATIC = Path("workbench/page"), Path("workbench/static")
@@ -88,4 +89,11 @@ class Build(build):
     sub_commands: ClassVar = [*build.sub_commands, ("build_page", None)]
 
 
-setup(cmdclass={"build": Build, "build_page": BuildPage})
+def packages():
+    with open("pyproject.toml", "rb") as file:
+        folders = tomllib.load(file)["tool"]["setuptools"]["package-dir"]
+    inner = (f"{top}.{name}" for top, folder in folders.items() for name in find_packages(folder))
+    return [*folders, *inner]
+
+
+setup(packages=packages(), cmdclass={"build": Build, "build_page": BuildPage})
