@@ -22,8 +22,9 @@ LEVELS, DIFFICULTIES, TARGET = range(1, 21), range(1, 51), Fraction(65, 100)
 def ours(question: str) -> Report:
     import houserule
 
-    for late in ("exact.trends", "exact.sameness", "simulate.stopping"):
+    for late in ("analysis.tuning", "analysis.weighing", "exact.trends"):
         importlib.import_module(f"houserule.{late}")
+    importlib.import_module("resource")  # which the first question would import
     rules = houserule.load(Path(__file__).with_suffix(".yaml"))
 
     def weigh() -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 import houserule
 from houserule import CharacterChange, Comparison, Difference, Error, Ruleset, percent
-from houserule.report.balancing import interval_text
+from houserule.report.balancing import assigned, interval_text
 from houserule.report.data import as_data
 from houserule.report.differences import movements, topic_of
 from houserule.report.words import named, written
@@ -146,7 +146,7 @@ def _say_difference(one: Difference, topic: str, question: Options) -> None:
 
 
 def _inputs(one: Difference) -> str:
-    return " ".join(f"{name}={written(value, True)}" for name, value in one.inputs.items())
+    return assigned(one.typed)
 
 
 def _as_data(one: Difference, after: Ruleset, found: Comparison) -> dict[str, Any]:

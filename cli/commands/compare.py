@@ -56,7 +56,7 @@ def compare(before: str, after: str, words: Sequence[str], **options: Any) -> No
     are_rulesets = [arguments.names_ruleset([name]) for name in names]
     if all(are_rulesets) and not words:
         if question.of or question.given or question.vary or question.plot or question.cumulative:
-            arguments.misuse("Name a rule after the two rulesets, to ask a question about it.")
+            arguments.misuse("Name a rule after the two rulesets, to ask about it or plot it.")
         old, new = (houserule.load(name, limits=limits) for name in names)
         report_comparison(old, new, question)
         return

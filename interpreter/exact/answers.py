@@ -45,7 +45,7 @@ def odds(query: Query, cases: Sequence[Case], meter: Meter) -> Iterator[Odds]:
     """The cases share one plan and its memos, unless knowing their inputs gives a better plan."""
     with within_limits(query, meter):
         block, rows = flatten_for_odds(query, cases, meter)
-        question = _Passes(query, block, meter)
+        question = Passes(query, block, meter)
         if block.params and question.context.lists_dice:
             yield from (next(odds(query, [case], meter)) for case in cases)
         else:
@@ -53,7 +53,7 @@ def odds(query: Query, cases: Sequence[Case], meter: Meter) -> Iterator[Odds]:
 
 
 def odds_of_block(query: Query, block: Block, meter: Meter) -> Odds:
-    return _Passes(query, block, meter).answer(())
+    return Passes(query, block, meter).answer(())
 
 
 def odds_of_table(query: Query, block: Block, table: WeightTable, meter: Meter) -> Odds | None:
@@ -91,7 +91,7 @@ def within_limits(query: Query, meter: Meter) -> Iterator[None]:
         raise meter.passed("megabytes", "The computer had less than that to give. ") from None
 
 
-class _Passes:
+class Passes:
     def __init__(self, query: Query, block: Block, meter: Meter) -> None:
         self.query, self.meter = query, meter
         given = block.results[0]
@@ -131,7 +131,8 @@ class _Passes:
         last_gap = inf
         for _ in range(_MOST_PASSES):
             context, table = self.context, self.kernel.table(args)
-            self._refuse_faults(table)
+            if table.faults:
+                self._refuse_faults(table)
             odds = _read(self.query, self.block, context, table, args, self.has_given)
             if odds is not None and not odds.tail:
                 return odds

@@ -9,6 +9,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import starmap
 from math import lcm, prod
 from typing import Any, NamedTuple
 
@@ -31,6 +33,8 @@ from .tables import (
     reduced,
 )
 
+_FEW_ROWS = 500
+
 
 class Piece(NamedTuple):
     """A kernel, with the temporaries that it takes and gives."""
@@ -50,6 +54,10 @@ class _Independent(Kernel):
 
     def tables(self, args: Row) -> tuple[list[WeightTable], int, Weights]:
         """The sources' tables, with the total and the faults of their product."""
+        if len(self.sources) == 1:
+            ((kernel, pick),) = self.sources
+            only = kernel.table(pick(args))
+            return [only], only.total, {**only.faults}
         tables = [kernel.table(pick(args)) for kernel, pick in self.sources]
         total = alive = 1
         faults: Weights = {}
@@ -105,6 +113,13 @@ class Join(_Independent):
     def work_out(self, args: Row) -> WeightTable:
         tables, total, faults = self.tables(args)
         meter = self.meter
+        if len(tables) == 1 and not self.draw and len(only := tables[0].weights) <= _FEW_ROWS:
+            try:
+                meter.spend(len(only) * (2 + (total.bit_length() >> 9)))
+                results = starmap(partial(self.finish, *args), only)
+                return reduced(merged(zip(results, only.values(), strict=True)), total, faults)
+            except (Failure, Undecided):
+                pass  # the general way counts each row that fails
         if self.draw:
             kernel, pick = self.draw
             rows, follows = self._drawn(kernel, pick, self.rows(args, tables))

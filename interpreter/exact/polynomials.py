@@ -17,6 +17,7 @@ Spread = dict[int, int]
 
 # Above this many bytes, FLINT's multiplication repays the time taken to import it.
 _FLINT_BYTES = 150_000
+_SHORT_BITS = 6_000  # of a packed power that is quicker to raise and take apart as it stands
 
 
 def packed(coefficients: Sequence[int], size: int) -> int:
@@ -80,6 +81,12 @@ def power(die: Spread, count: int, meter: Meter) -> Spread:
         return die
     if len(die) == 1 or count == 0:
         return {value * count: weight**count for value, weight in die.items()} if count else {0: 1}
+    low, bits = min(die), count * sum(die.values()).bit_length()
+    if (length := (max(die) - low) * count + 1) * bits <= _SHORT_BITS:
+        meter.spend(length)
+        whole = sum([weight << (value - low) * bits for value, weight in die.items()]) ** count
+        mask, places = (1 << bits) - 1, enumerate(range(0, length * bits, bits), low * count)
+        return {value: weight for value, at in places if (weight := whole >> at & mask)}
     step = _step(die)
     span = (max(die) - min(die)) // step * count + 1
     sums = comb(count + len(die) - 1, count) if min(count, len(die)) < 30 else span

@@ -7,13 +7,21 @@ chance falls too. Where a rising test picks between two values, their spans tell
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
 from itertools import pairwise
 from math import inf
 from typing import Any, NamedTuple
 
+from ..dsl.check.program import Query
+from ..ir.flatten import Case
 from ..ir.graph import Atom, Block, Fixed, Statement, Temp
+from ..runtime.meter import Meter
+from ..runtime.results import Odds
+from .answers import Passes, within_limits
+from .plan.flattening import flatten_for_odds
+from .tables import Row
 
 Direction = int | None  # 0, 1 or -1, and None if it may move either way
 
@@ -31,10 +39,37 @@ class _Trend(NamedTuple):
     high: Any = inf
 
 
-def is_monotone(block: Block, moving: Temp) -> bool:
-    """Whether the mean of a block of (given, value) only rises, or only falls, with `moving`."""
-    given, value = _results(block, {moving: _Trend(1)})
-    return given.direction == 0 and value.direction is not None
+class Slope:
+    """Cases along which the mean of a question only `rises`, or only falls, with one number.
+    They share one plan, in which that number is the parameter `at`."""
+
+    def __init__(self, passes: Passes, rows: Sequence[Row], at: int, rises: bool) -> None:
+        self.passes, self.rows, self.at, self.rises = passes, rows, at, rises
+
+    def odds(self, case: int, number: int) -> Odds | None:
+        """None where the case should have a plan of its own."""
+        passes, row = self.passes, self.rows[case]
+        if passes.context.lists_dice:
+            return None
+        with within_limits(passes.query, passes.meter):
+            found = passes.answer((*row[: self.at], number, *row[self.at + 1 :]))
+        return None if passes.meter.has_rounds and not found.mean_is_exact else found
+
+
+def slope_of(
+    query: Query, cases: Sequence[Case], ends: tuple[int, int], meter: Meter
+) -> Slope | None:
+    """The cases come in pairs, which must differ just in having a number at its two `ends`."""
+    with within_limits(query, meter):
+        block, rows = flatten_for_odds(query, cases, meter)
+        columns = list(zip(*rows, strict=True))
+        moving = [at for at, own in enumerate(columns) if own[::2] != own[1::2]]
+        if len(moving) != 1 or columns[moving[0]] != ends * (len(cases) // 2):
+            return None
+        given, value = _results(block, {block.params[moving[0]]: _Trend(1)})
+        if given.direction != 0 or value.direction is None:
+            return None
+        return Slope(Passes(query, block, meter), rows[::2], moving[0], value.direction >= 0)
 
 
 def _results(block: Block, trends: dict[Temp, _Trend]) -> list[_Trend]:

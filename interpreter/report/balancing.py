@@ -80,10 +80,12 @@ def tuning_notes(found: Tuning) -> list[str]:
     if len(found.refused) > _MOST_REFUSED:
         notes.append(f"{len(found.refused) - _MOST_REFUSED:,} more are not possible.")
     if found.tried < found.possible:
-        notes.append(
-            f"{found.tried:,} of {found.possible:,} settings were tried. "
+        why = (
             "The figure moves only one way, so no other is closer."
+            if found.is_proven
+            else "The rest would take too long. One may be closer, if the figure rises and falls."
         )
+        notes.append(f"{found.tried:,} of {found.possible:,} settings were tried. {why}")
     is_sampled = found.method.name == SIMULATION
     return [*notes, found.method.words + " +/- gives the 95% interval." * is_sampled]
 

@@ -19,7 +19,7 @@ from ..measuring.figures import Answer, Change, Effort, Method, Pairs, paired_ch
 from ..measuring.measurer import Measurer, Setup
 from ..settings import settled
 from ..varying import Varied, blamed, combinations, groups_of
-from .probes import Given
+from .probes import Given, Probe
 
 
 @frozen
@@ -36,6 +36,11 @@ class Difference(Result):
     after: Distribution | Error
     pairs: Pairs = Factory(dict)
     at: Mapping[str, Any] = Factory(dict)  # the values of the varied names
+
+    @property
+    def typed(self) -> Mapping[str, Any]:
+        """The `inputs` as a command line takes them, such as `who=bob who.hp=2`."""
+        return self.inputs.typed if isinstance(self.inputs, Probe) else self.inputs
 
     @property
     def sides(self) -> list[Distribution]:

@@ -37,6 +37,12 @@ Given = Mapping[str, Any]
 Turn = tuple[Knob, Any]
 
 
+class Probe(dict[str, Any]):
+    """Inputs, and how they would be `typed`: a character's name, and then each part that is set."""
+
+    typed: Given
+
+
 class Clues(NamedTuple):
     """What the edits mention: words (with their scales), characters, and figures."""
 
@@ -147,7 +153,13 @@ class Probes:
                 _, inputs = turned(self.game, self.rule, base, turns)
             except Error:
                 continue
-            yield inputs
+            probe = Probe(inputs)
+            probe.typed = {**base, **{one.name: value for one, value in sorted(turns, key=_depth)}}
+            yield probe
+
+
+def _depth(turn: Turn) -> int:
+    return len(turn[0].path)
 
 
 def _in_turn(lists: Sequence[Sequence[Any]]) -> list[Any]:

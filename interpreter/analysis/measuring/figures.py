@@ -99,6 +99,11 @@ def is_chance(odds: Distribution) -> bool:
 
 def figure_of(odds: Distribution) -> tuple[Fraction, float]:
     """The chance of true, or the mean, and how far off it may be: a bound, or a 95% interval."""
+    if is_chance(odds):
+        figure = odds[True]
+        if isinstance(odds, Odds):
+            return figure, odds.within + (float(tail) if (tail := odds.tail) else 0)
+        return figure, max(abs(end - float(figure)) for end in odds.chance(True).interval)
     if not odds.is_numeric:
         example = next((one for one in reversed([*odds]) if isinstance(one, str)), None)
         asked = f"result == {example}" if odds.scale and example else "result > 3"
@@ -107,11 +112,6 @@ def figure_of(odds: Distribution) -> tuple[Fraction, float]:
             "true or false.",
             hint=f'Ask about a number or a condition with `of`, such as "{asked}".',
         )
-    if is_chance(odds):
-        figure = odds[True]
-        if isinstance(odds, Odds):
-            return figure, float(odds.tail) + odds.within
-        return figure, max(abs(end - float(figure)) for end in odds.chance(True).interval)
     if isinstance(odds, Estimate):
         return odds.mean, odds.mean_interval[1] - float(odds.mean)
     return odds.mean, odds.mean_error
