@@ -55,11 +55,11 @@ def _measures(odds: Distribution, of: str, name: str) -> Iterator[dict[str, Any]
 def weigh(request: Request) -> Reply:
     ruleset, question = put_to(request, request.game.ruleset)
     found = ruleset.weigh(question.rule, question.inputs, **question.options, cancel=request.cancel)
-    moving = [row.name for row in found if row.effect]
+    title, moving = title_of(request), [row.name for row in found if row.effect]
     return {
         "figure": balancing.figure_text(found.figure, found.is_chance, found.error),
-        "chart": balancing.weighing_chart(found, "", look_of(request)) if moving else None,
-        "title": title_of(request),
+        "chart": balancing.weighing_chart(found, title, look_of(request)) if moving else None,
+        "title": title,
         "names": moving,
         "table": balancing.weighing_table(found),
         "notes": balancing.weighing_notes(found),
