@@ -58,7 +58,7 @@ def taken_apart(each: Statement, uses: dict[Atom, list[Statement]]) -> list[Stat
         found.append(copied(Statement("each", lists, targets, each.site, [block]), {}))
         return [*found[-1].targets]
 
-    parts = []
+    parts: list[list[Atom]] = []
     for is_taken, arm in arms:
         if not any(one.random for one in arm.statements):
             both = Statement("pick", [is_taken, FALSE, arm.results[0]], [Temp()])
@@ -70,7 +70,7 @@ def taken_apart(each: Statement, uses: dict[Atom, list[Statement]]) -> list[Stat
             parts.append(going_through(marks, Block([Temp()], arm.statements, arm.results)))
         else:
             return None
-    for target, (joined, *others) in zip(each.targets, zip(*parts, strict=True), strict=True):
+    for target, joined, *others in zip(each.targets, *parts, strict=True):
         for other in others:
             found.append(Statement("concat", [joined, other], [Temp()]))
             joined = found[-1].targets[0]

@@ -11,13 +11,15 @@ sums. A die's features are (is it 8 or more, is it 1), so its ten faces act as t
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from math import inf
 
 from attrs import Factory, define, evolve
 
 from houserule.dsl.source.ordering import earliest_first
 from houserule.dsl.syntax.dice_modifiers import EXPLODED
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, needed, temps, users
-from houserule.ir.shapes import FALSE, NONE, TRUE, is_fixed_as
+from houserule.ir.shapes import FALSE, NONE, TRUE, is_fixed_as, key_of
 
 from ..chains.clock import deferred
 from ..pools.pairing import asks_who_wins
@@ -121,7 +123,8 @@ class Fused(Statement):
             if len(rolls) == 1 and is_one_side and (is_best_set or shapes == {"runs"}):
                 return not _adds_dice(rolls[0], shapes == {"runs"})
             if len(rolls) == 2 and is_one_side and shapes == {"pairs"}:
-                if any(map(_adds_dice, rolls)):
+                kept = {(r.order, *map(key_of, chain(*r.windows))) for r in self.readers}
+                if len(kept) > 1 or any(map(_adds_dice, rolls)):
                     return False
                 are_bare = not any(die.statements for _, die in self.sources)
                 return are_bare and all(asks_who_wins(one.mapper) for one in self.readers)
@@ -135,10 +138,10 @@ def _adds_dice(roll: Statement, is_once: bool = False) -> bool:
     return any(one.does.again == EXPLODED and one.does.once >= is_once for one in modifiers)
 
 
-def _is_best_few(mode: Atom, count: Atom) -> bool:
+def _is_best_few(mode: Atom, count: Atom, most: float = 3) -> bool:
     if not (isinstance(mode, Fixed) and isinstance(count, Fixed)):
         return False
-    return mode.value == "highest" and count.value in (1, 2, 3)
+    return mode.value == "highest" and 0 < count.value <= most
 
 
 def _features(source: Origin, sides: Sequence[tuple[Strand, ...]]) -> Block:
@@ -408,15 +411,19 @@ class _Fuser:
             one = evolve(stream, shape="window", windows=windows)
             return self._read(one, "top", NONE, statement.targets[0])
         other = self.streams.get(rest[0]) if op in ("concat", "pairs") else None
-        if not (
-            other and is_plain and not other.shape and set(other.sources).isdisjoint(stream.sources)
-        ):
+        if not other or other.shape not in ("", "window") or other.strand:
             return False
+        if not set(other.sources).isdisjoint(stream.sources):
+            return False
+        windows = stream.windows + other.windows
         if op == "concat":
-            return self._define(statement, [Stream((stream.sides[0] + other.sides[0],))])
-        is_aligned = stream.order and stream.order == other.order
-        pairs = Stream(stream.sides + other.sides, stream.order, "pairs")
-        return bool(is_aligned) and self._define(statement, [pairs])
+            joined = Stream((stream.sides[0] + other.sides[0],))
+            return not windows and self._define(statement, [joined])
+        # The best few of either pool make the first few pairs.
+        is_aligned = stream.order == other.order and stream.order in ((1,) if windows else (1, -1))
+        is_aligned &= all(_is_best_few(*window, inf) for window in windows)
+        pairs = Stream(stream.sides + other.sides, stream.order, "pairs", windows)
+        return is_aligned and self._define(statement, [pairs])
 
     def _each(self, statement: Statement) -> bool:
         if not all(arg in self.streams for arg in statement.args):

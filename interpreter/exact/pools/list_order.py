@@ -36,7 +36,7 @@ class ListOrder(ListTerms):
             return self.union(self.bag(first), self.bag(args[0]))
         if op in ("each", "distinct", "without"):
             inner = self.bag(first)
-            if op == "each" and not args[0].sources and self._is_plainly_mapped(inner):
+            if op == "each" and self._is_plainly_mapped(inner):
                 rows = self.rows(args[0])  # One table shows which faces are read alike.
                 return self.mapped(inner, lambda item: rows.get(item, (False, None)))
             return getattr(self, op)(inner, *args)

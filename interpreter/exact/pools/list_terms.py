@@ -50,9 +50,9 @@ class ListTerms(Terms):
 
     def __init__(self, meter: Meter) -> None:
         super().__init__(meter)
-        self.alike: dict[
-            Term, list[list[Any]]
-        ] = {}  # for a list, faces whose sets can change names
+        # For a list, the faces whose sets can change names.
+        self.alike: dict[Term, list[list[Any]]] = {}
+        self.has_groups = False  # sets or runs
 
     def dice(self, source: int, faces: frozenset[Any], fewest: int, most: int) -> Any:
         """The dice of a group that are still to be placed, in no order."""
@@ -78,6 +78,8 @@ class ListTerms(Terms):
     def known(self, items: Any) -> tuple[list[Any], Any]:
         """The items that are known, wherever they stand, and the list of the others."""
         entries, rest = self.split(items)
+        if not entries:
+            return [], rest
         plain, waiting = [], []
         for there, item in entries:
             if there is True and type(item) is not Term:
@@ -88,11 +90,11 @@ class ListTerms(Terms):
 
     def members(self, items: Any) -> frozenset[Any]:
         """The terms that its items may be."""
-        entries, rest = self.split(items)
-        if entries or type(rest) is not Term:
-            ahead = frozenset(item for _, item in entries)
+        if type(items) is not Term or items.op in ("ahead", "record"):
+            entries, rest = self.split(items)
+            ahead = frozenset([item for _, item in entries])
             return ahead | self.members(rest) if type(rest) is Term else ahead
-        op, args = rest.op, rest.args
+        op, args = items.op, items.args
         if op == "dice":
             return args[1]  # type: ignore[no-any-return]
         if op == "each":
@@ -277,18 +279,25 @@ class ListTerms(Terms):
             rest = self.ahead(there, item, rest)
         return rest
 
-    def before(self, plain: Iterable[Any], rest: Any) -> Any:
-        return self.chained([(True, item) for item in plain], rest)
+    def before(self, plain: Sequence[Any], rest: Any) -> Any:
+        if type(rest) is not Term:
+            return (*plain, *rest)
+        for item in reversed(plain):
+            rest = self.node("ahead", True, item, rest)
+        return rest
 
     def each(self, items: Any, table: Term) -> Any:
         entries, rest = self.split(items)
-        if rest != ():
-            is_steady = not table.sources and self._holds_back(rest)
+        if rest:
+            is_steady = self.has_groups and not table.sources and self._holds_back(rest)
             own = table if is_steady else self.narrowed(table, self.items(rest))
             rest = self.node("each", rest, own) if own.args[0] else ()
         for there, item in reversed(entries):
-            is_kept = self.choice(there, False, self.looked_up(item, table, 0))
-            rest = self.ahead(is_kept, self.looked_up(item, table, 1), rest)
+            if type(item) is Term:
+                is_kept, item = self.looked_up(item, table, 0), self.looked_up(item, table, 1)
+            else:
+                is_kept, item = self.rows(table).get(item, _DROPPED)
+            rest = self.ahead(self.choice(there, False, is_kept), item, rest)
         return rest
 
     def _holds_back(self, items: Any) -> bool:
@@ -450,10 +459,12 @@ class ListTerms(Terms):
 
     def total(self, items: Any) -> Any:
         entries, rest = self.split(items)
-        waiting = self.node("total", rest) if rest and self.reach(rest) != (0, 0) else 0
         if not entries:
-            return waiting
-        return self.sum_of([waiting, *[self.choice(there, 0, item) for there, item in entries]])
+            return self.node("total", rest) if rest and self.reach(rest) != (0, 0) else 0
+        parts = [self.choice(there, 0, item) for there, item in entries]
+        if Term not in map(type, parts):
+            return self.plus(sum(filter(None, parts)), self.total(rest))
+        return self.sum_of([self.total(rest), *parts])
 
     def size(self, items: Any) -> Any:
         entries, rest = self.split(items)

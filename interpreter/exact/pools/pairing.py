@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import product
+from functools import cache
 from math import comb
 from typing import Any
 
@@ -42,7 +43,8 @@ def asks_who_wins(mapper: Block | None) -> bool:
 def pairings(groups: Sequence[Group], readers: Sequence[Fold], meter: Meter) -> Weights | None:
     """None if these are not two plain pools, or if the faces of a pair matter."""
     first = readers[0]
-    if any((r.shape, r.sides, r.order) != ("pairs", first.sides, first.order) for r in readers):
+    wanted = "pairs", first.sides, first.order, first.windows
+    if any((r.shape, r.sides, r.order, r.windows) != wanted for r in readers):
         return None
     if len(groups) != 2 or any(group.is_deck for group in groups):
         return None
@@ -64,9 +66,9 @@ def pairings(groups: Sequence[Group], readers: Sequence[Fold], meter: Meter) -> 
     lead = -like_a_tie[0] if like_a_tie else 1
     sides = [(left, ours.count), (right, theirs.count)][::lead]
     faces = sorted({*left, *right}, reverse=first.order > 0)
-    pairs = min(ours.count, theirs.count)
+    pairs = first.span(min(ours.count, theirs.count))[1]
     size = (ours.total * theirs.total).bit_length() // 8 + 1
-    packed = _paired(sides, faces, size, not like_a_tie, meter)
+    packed = _paired(sides, faces, pairs, size, not like_a_tie, meter)
     weights: Weights = {}
     for index, weight in enumerate(polynomials.unpacked(packed, size)):
         if weight:
@@ -84,28 +86,43 @@ def _answer(reader: Fold, examples: dict[int, Row], counts: dict[int, int]) -> A
 
 
 def _paired(
-    sides: list[tuple[Weights, int]], faces: list[Any], size: int, counts_ties: bool, meter: Meter
+    sides: list[tuple[Weights, int]],
+    faces: list[Any],
+    pairs: int,
+    size: int,
+    counts_ties: bool,
+    meter: Meter,
 ) -> int:
     """A packed polynomial in the first side's wins and, if they count apart, in the ties."""
-    (ours, our_dice), (theirs, their_dice) = sides
-    win, tie = 8 * size, 8 * size * (min(our_dice, their_dice) + 1) * counts_ties
+    win, tie = 8 * size, 8 * size * (pairs + 1) * counts_ties
+
+    @cache
+    def placings(side: int, at: int, placed: int) -> list[tuple[int, int]]:
+        """How many dice may be placed after this face, with the ways. Once a side has a die in
+        every pair, its others may show anything."""
+        if placed == pairs:
+            return [(pairs, 1)]
+        die, left = sides[side][0], sides[side][1] - placed
+        weight, below = die.get(faces[at], 0), sum(die.get(face, 0) for face in faces[at + 1 :])
+        ways = [comb(left, count) * weight**count for count in range(pairs - placed)]
+        short = sum(share * below ** (left - count) for count, share in enumerate(ways))
+        ways.append((weight + below) ** left - short)
+        return [(now, w) for now, w in enumerate(ways, placed) if w and (below or now == pairs)]
+
     layer: Weights = {(0, 0): 1}
-    for face in faces:
+    for at in range(len(faces)):
         half: Weights = {}
-        weight = theirs.get(face, 0)
         for (a, b), terms in layer.items():
-            meter.spend((1 + their_dice - b) * (2 + (terms.bit_length() >> 10)))
-            for now in range(b, their_dice + 1 if weight else b + 1):
+            meter.spend((1 + pairs - b) * (2 + (terms.bit_length() >> 10)))
+            for now, share in placings(1, at, b):
                 wins = max(0, min(now, a) - b)
                 key = a, now, max(a, b) if counts_ties else 0
-                share = comb(their_dice - b, now - b) * weight ** (now - b)
                 half[key] = half.get(key, 0) + (terms * share << wins * win)
-        layer, weight = {}, ours.get(face, 0)
-        meter.table = half
+        layer, meter.table = {}, half
         for (a, b, waited), terms in half.items():
-            meter.spend((1 + our_dice - a) * (2 + (terms.bit_length() >> 10)))
-            for now in range(a, our_dice + 1 if weight else a + 1):
-                share = comb(our_dice - a, now - a) * weight ** (now - a)
+            meter.spend((1 + pairs - a) * (2 + (terms.bit_length() >> 10)))
+            for now, share in placings(0, at, a):
                 ties = max(0, min(now, b) - waited)
                 layer[now, b] = layer.get((now, b), 0) + (terms * share << ties * tie)
-    return int(layer[our_dice, their_dice])
+        placings.cache_clear()
+    return int(layer[pairs, pairs])

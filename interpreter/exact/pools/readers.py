@@ -23,7 +23,7 @@ class FoldPlan(NamedTuple):
     """Take the features at `sides`, give them a `shape`, map each part, and reduce those.
 
     A shape is none, `window` (what some keeps and drops leave), `sets`, `runs`, or `pairs` of two
-    sides. Sets may have one window, the best few. `order` is 1 for highest first, and -1 for
+    sides. Sets and pairs may keep only the best few. `order` is 1 for highest first, and -1 for
     lowest first.
     """
 
@@ -121,14 +121,14 @@ class Fold:
         sides = [[die[side] for die in dice if die[side] is not None] for side in self.sides]
         parts: Sequence[Any] = sides[0]
         if self.shape == "window":
-            parts = sorted(parts, reverse=True)[slice(*self.span(len(parts)))]
+            parts = sorted(parts, reverse=True)
         elif self.shape == "pairs":
             parts = list(
                 zip(*(sorted(side, reverse=self.order > 0) for side in sides), strict=False)
             )
         elif self.shape:
             parts = PRIMITIVES[self.shape].function(run, parts)
-            parts = parts[slice(*self.span(len(parts)))]
+        parts = parts[slice(*self.span(len(parts)))]
         if self.reducer == "collect":
             return self.result(parts)
         reduced = self.empty

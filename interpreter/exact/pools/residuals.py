@@ -13,13 +13,13 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Iterator, Sequence
 from fractions import Fraction
 from functools import cache, partial, reduce
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 from math import lcm
 from operator import mul, or_
 from typing import Any, NamedTuple
 
 from ..polynomials import unpacked
-from ..tables import Pass, Row, Weights, WeightTable, add_into, merged
+from ..tables import Pass, Row, Weights, WeightTable, add_into
 from .face_order import FaceOrder
 from .grids import by_patterns
 from .guesses import RULED_OUT, Case, Guesser
@@ -30,6 +30,7 @@ Layer = dict[Row, dict[int, int]]  # the weight of each residual, by the dice le
 # For each count of the dice on a face: the cells that it leads to, its gain, and if more dice
 # matter. The last stands for any higher count too.
 Path = list[tuple[dict[int, int], int, int]]
+Move = tuple[int, int, int]  # a place on a path, what it adds to a cell's key, and the ways to it
 
 
 class Problem(NamedTuple):
@@ -47,6 +48,8 @@ _MOST_UNSEEN_BYTES = 40 << 20
 _LONGEST_PACKED = 2_000
 _PLACINGS_A_TERM = 30
 _BATCH = 50
+# At a place on a path, more dice matter, or they do not, or it is just as the place before.
+_OPEN, _ENDS, _ENDS_ALIKE = range(3)
 _NOWHERE = (RULED_OUT,)
 
 
@@ -231,10 +234,11 @@ class _Sweep:
 
     def _moved(self, move: Callable[[Any], Any], bit: int, state: Row) -> tuple[Row, int, int]:
         """The next state less the number that it only adds, that number, and if it reads `bit`."""
-        if state[0] and move(state[0]) == RULED_OUT:
+        if (check := state[0] and move(state[0])) == RULED_OUT:
             return _NOWHERE, 0, 0
-        fields, gain, sources = list(map(move, state)), 0, 0
-        for field in fields:
+        fields, gain, sources = [check], 0, check.sources if type(check) is Term else 0
+        for field in state[1:]:
+            fields.append(field := move(field))
             if type(field) is Term:
                 sources |= field.sources
         if sources == TIED:
@@ -252,19 +256,24 @@ class _Sweep:
         """Share out the weights. Once a state reads no more of a heap, its other dice may fall
         anywhere, unless they are cards that another hand wants."""
         unit, codes, top = self.units[at], self.stocks[at].codes, self.units[-1]
-        gains = [gain for _, path in paths for _, gain, _ in path]
+        gains = {gain for _, path in paths for _, gain, _ in path}
         least, bits, seen, unseen = min(gains), 8 * self.size, 0, 0
         growth = (max(gains) - least) * bits
         is_shared = any(heap.is_dealt_next for heap in self.heaps[at : at + 2])
-        moves_for = cache(lambda ends: cache(partial(self._moves, at, ends)))
+        moves_for = self._mover(at)
         for cells, path in paths:
-            firsts: dict[Any, int] = {}
-            ends = [
-                None if is_open or is_shared else firsts.setdefault((id(into), gain), count)
-                for count, (into, gain, is_open) in enumerate(path)
-            ]
-            moves = moves_for(tuple(ends))
-            targets = [(into, (gain - least) * bits) for into, gain, _ in path]
+            targets: list[tuple[dict[int, int], int]] = []
+            kinds, earlier = [], None
+            for into, gain, is_open in path:
+                shift = (gain - least) * bits
+                if is_open or is_shared:
+                    kinds.append(_OPEN)
+                    earlier = None
+                else:
+                    kinds.append(_ENDS_ALIKE if into is earlier and shift == targets[-1][1] else _ENDS)
+                    earlier = into
+                targets.append((into, shift))
+            moves = moves_for(tuple(kinds))
             length = max(cells.values()).bit_length() + growth >> 3
             batches = iter(cells.items())
             for _ in range(0, len(cells), _BATCH):
@@ -286,23 +295,52 @@ class _Sweep:
         self.base += least
         self._tidy(following, least < 0)
 
-    def _moves(self, at: int, ends: Row, code: int, taken: int) -> list[tuple[int, int, int]]:
-        """For a cell: a place on its path, what that adds to its key, and the ways to get there.
-
-        For each count that reads no more dice, `ends` has the first that ends alike. A key's top
-        digit counts the cards of this face that earlier hands have `taken`.
-        """
-        stock, unit, top, last = self.stocks[at], self.units[at], self.units[-1], len(ends) - 1
+    def _mover(self, at: int) -> Callable[[Row], Callable[[int, int], list[Move]]]:
+        """From the kinds of the places on a path, the moves of a cell that has this code. A key's
+        top digit counts the cards of this face that earlier hands have `taken`."""
+        stock, unit, top = self.stocks[at], self.units[at], self.units[-1]
         is_followed = any(heap.is_dealt_next for heap in self.heaps[at + 1 : at + 2])
-        step, origin = top * is_followed, code * unit + (0 if is_followed else taken * top)
-        moves, ended = [], []
-        for count, left, ways in stock.ways(code, taken):
-            if (end := ends[place := count if count < last else last]) is None:
-                moves.append((place, left * unit + count * step - origin, ways))
-            else:
-                ended.append((end, ways * stock.anywhere(left)))
-        self._charge(len(moves) + len(ended) // 8)
-        return moves + [(end, -origin, ways) for end, ways in merged(ended).items()]
+
+        @cache
+        def going_on(code: int, taken: int) -> list[Move]:
+            step, origin = top * is_followed, code * unit + (0 if is_followed else taken * top)
+            ways = stock.ways(code, taken)
+            return [(count, left * unit + count * step - origin, w) for count, left, w in ways]
+
+        @cache
+        def fewer(code: int) -> list[int]:
+            """The ways for fewer than each count, with the other dice anywhere."""
+            ended = [0] * (stock.base + 1)
+            for count, left, ways in stock.ways(code, 0):
+                ended[count + 1] += ways * anywhere(left)
+            self._charge(len(ended))
+            return list(accumulate(ended))
+
+        @cache
+        def moves_for(kinds: Row) -> Callable[[int, int], list[Move]]:
+            starts = [count for count, kind in enumerate(kinds) if kind != _ENDS_ALIKE]
+            spans = [one for one in pairwise([*starts, stock.base]) if kinds[one[0]] == _ENDS]
+            last = len(kinds) - 1
+
+            def moves(code: int, taken: int) -> list[Move]:
+                found = []
+                for move in going_on(code, taken) if _OPEN in kinds else ():
+                    if move[0] <= last:
+                        found += [move] * (kinds[move[0]] == _OPEN)
+                    elif kinds[last] == _OPEN:
+                        found.append((last, *move[1:]))
+                    else:
+                        break
+                for first, stop in spans:
+                    if ways := fewer(code)[stop] - fewer(code)[first]:
+                        found.append((first, -code * unit, ways))
+                self._hold(100 + len(found) * (40 + self.size))
+                return found
+
+            return cache(moves)
+
+        anywhere = cache(stock.anywhere)
+        return moves_for
 
     def _tidy(self, layer: Layer, has_slack: bool) -> None:
         """Drop the states that no roll reaches, and count the memory of the others."""

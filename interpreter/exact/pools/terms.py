@@ -45,14 +45,10 @@ class Term:
     """`op` names the method that makes it. `sources` has a bit for each group that it waits on."""
 
     __slots__ = ("args", "number", "op", "sources")
+    op: str
+    args: tuple[Any, ...]
+    number: int
     sources: int
-
-    def __init__(self, op: str, args: tuple[Any, ...], number: int) -> None:
-        sources = 0
-        for arg in args:
-            if type(arg) is Term:
-                sources |= arg.sources
-        self.op, self.args, self.number, self.sources = op, args, number, sources
 
 
 def is_a(term: Any, op: str) -> bool:
@@ -98,8 +94,13 @@ class Terms:
             self.meter.keep(size, size // 25)
         if self.revived:
             return self.revived
-        self.made += 1
-        return Term(op, args, self.made)
+        term, sources = Term(), 0
+        for arg in args:
+            if type(arg) is Term:
+                sources |= arg.sources
+        term.number = self.made = self.made + 1
+        term.op, term.args, term.sources = op, args, sources
+        return term
 
     def forget(self) -> None:
         self.meter.release(self.held)
@@ -125,22 +126,22 @@ class Terms:
         """A function that puts `new` for the dice `old` in any term, and simplifies the result."""
         known, bit = {old: new}, old.sources
 
+        def made_again(term: Term) -> Any:
+            op, args = term.op, []
+            for arg in term.args:
+                if type(arg) is Term and arg.sources & bit:
+                    arg = known[arg] if arg in known else made_again(arg)
+                    if op == "choice" and not args and type(arg) is not Term:
+                        known[term] = found = changed(term.args[1 + (arg or 0)])
+                        return found
+                args.append(arg)
+            known[term] = found = getattr(self, op)(*args)
+            return found
+
         def changed(term: Any) -> Any:
             if type(term) is not Term or not term.sources & bit:
                 return term
-            if term in known:
-                return known[term]
-            if term.op == "choice" and type(at := changed(term.args[0])) is not Term:
-                found = changed(term.args[1 + (at or 0)])
-            else:
-                args = []
-                for arg in term.args:
-                    if type(arg) is Term and arg.sources & bit:
-                        arg = known[arg] if arg in known else changed(arg)
-                    args.append(arg)
-                found = getattr(self, term.op)(*args)
-            known[term] = found
-            return found
+            return known[term] if term in known else made_again(term)
 
         return changed
 

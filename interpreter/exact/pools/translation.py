@@ -24,6 +24,7 @@ from .terms import Term, Unplaced, Unsuited, is_a
 
 Values = dict[Temp, Any]
 _FACTORS = {"add": (1, 1), "sub": (1, -1), "neg": (-1,), "number": (1,)}
+_MOST_VALUES_TRIED = 60
 _LET_THROUGH = ("present", "nonzero", "within", "sized", "same")
 
 
@@ -81,7 +82,17 @@ class Translator(ListOrder):
             return self.block(statement.blocks[at or 0], values)
         checks, results = zip(*(self.block(arm, values) for arm in statement.blocks), strict=True)
         columns = zip(*results, strict=True)
-        return self.choice(at, *checks), [self.choice(at, *column) for column in columns]
+        return self._unless_ruled_out(self.choice(at, *checks)), [self.choice(at, *column) for column in columns]
+
+    def _unless_ruled_out(self, check: Any) -> Any:
+        """A branch often tests just what its arm would fail on, as that a list is not empty."""
+        tested = check.args[0] if is_a(check, "choice") else None
+        if is_a(tested, "compared") and type(value := tested.args[1]) is Term:
+            options = self.options(value) if self.is_there(value) else None
+            if options and len(options) <= _MOST_VALUES_TRIED:
+                if not any(self.substitution(value, one)(check) for one in options):
+                    return 0
+        return check
 
     def _check(self, statement: Statement, args: list[Any]) -> Any:
         def failure(*values: Any) -> int:
@@ -419,8 +430,10 @@ class Translator(ListOrder):
         return self._either_way(items, lambda inner: self.without(inner, taken, ()))
 
     def _on_sets(self, faces: Any) -> Any:
+        self.has_groups = True
         return self.ranked(self.sets(self.bag(faces), (), self.lengths(faces)[1]), (), True)
 
     def _on_runs(self, faces: Any) -> Any:
+        self.has_groups = True
         runs = self.runs(self.bag(faces), frozenset(), self.lengths(faces)[1])
         return self.ranked(runs, (), True)

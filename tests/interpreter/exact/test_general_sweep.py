@@ -8,7 +8,7 @@ from brute_force import FAULT, TooMany, brute_force, frozen
 from generated_rules import card_rule, pool_rule, second_roll_rule
 
 import houserule
-from houserule.exact.pools import general, residuals
+from houserule.exact.sweep import kernel, residuals
 
 
 def sweep_everything(monkeypatch, order):
@@ -19,7 +19,7 @@ def sweep_everything(monkeypatch, order):
         ended.append(next(filter(None, make(order).steps)))
         return ended[-1]
 
-    monkeypatch.setattr(general, "FEW_ROLLS", 0)
+    monkeypatch.setattr(kernel, "FEW_ROLLS", 0)
     monkeypatch.setattr(residuals, "_raced", in_one_order)
     return ended
 
@@ -58,7 +58,7 @@ def test_random_readings_of_a_hand_in_order(monkeypatch, order):
 @pytest.mark.parametrize(("order", "few_forms"), [(0, 0), (1, 0), (0, 1000)])
 def test_second_rolls_together_with_the_first_and_after_it(monkeypatch, order, few_forms):
     ended = sweep_everything(monkeypatch, order)
-    monkeypatch.setattr(general, "_FEW_FORMS", few_forms)
+    monkeypatch.setattr(kernel, "_FEW_FORMS", few_forms)
     for seed in range(15):
         hold_to_brute_force(second_roll_rule(random.Random(seed + 15 * order).choice))
     assert len(ended) > 7

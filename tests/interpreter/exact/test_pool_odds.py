@@ -40,6 +40,7 @@ READERS = [
     "count(a > b for a, b in pairs(p, 2d3))",
     "count(a >= b for a, b in pairs(p, 2d3))",
     "sum((a > b) - (a < b) for a, b in pairs(sorted(p), sorted(2d3)))",
+    "sum((a > b) - (a < b) for a, b in pairs(highest(p, 2), highest(2d3, 3)))",
     "sum(a * b for a, b in pairs(p, 1d3))",
     "count(p, highest(p))",
     "[highest(p) - lowest(p), p - lowest(p)]",
