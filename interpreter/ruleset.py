@@ -309,9 +309,9 @@ class Ruleset:
         self, rule: str, inputs: Inputs, values: Mapping[str, Any]
     ) -> tuple[Ruleset, dict[str, Any]]:
         """The ruleset and inputs with `values` set: inputs, fields (`a.armor`) or constants."""
-        from .analysis import varying
+        from .analysis import settings
 
-        game, changed = varying.settled(self._game, rule, native(inputs), native(values))
+        game, changed = settings.settled(self._game, rule, native(inputs), native(values))
         return self if game is self._game else Ruleset(game), changed
 
     def vary(

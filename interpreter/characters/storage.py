@@ -12,6 +12,7 @@ from __future__ import annotations
 import json
 import os
 import stat
+import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -238,6 +239,9 @@ def _settled(wanted: Iterable[Path]) -> Iterator[None]:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
+    if sys.platform == "emscripten":  # In a browser, nothing else has these files.
+        yield
+        return
     from filelock import FileLock
 
     with FileLock(folder / _LOCK, _SECONDS_TO_WAIT, mode=0o666, poll_interval=0.005):
