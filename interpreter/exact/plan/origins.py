@@ -9,7 +9,7 @@ from __future__ import annotations
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp
 from houserule.ir.shapes import TRUE, made_by, same
 
-from ..pools.general import Source
+from ..sweep.kernel import Source
 
 _ONE = Fixed(1)
 _Found = tuple[list[Source], list[Statement]]  # sources, and the statements that they stand for

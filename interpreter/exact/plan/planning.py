@@ -15,8 +15,8 @@ from houserule.ir.graph import LOOPS, Atom, Block, Statement, Temp, temps
 
 from ..chains.rounds import Chain
 from ..kernels import Arithmetic, BlockKernel, Branches, Join, Piece, Sequenced
-from ..pools.general import GeneralKernel
 from ..pools.joint import PoolKernel
+from ..sweep.kernel import GeneralKernel
 from ..tables import Kernel, Pass
 from . import streams
 from .regions import Region

@@ -13,7 +13,7 @@ from typing import Any
 from houserule.ir.graph import Atom, Block, Statement, Temp, needed, users
 from houserule.runtime.primitives.table import SCALAR
 
-from ..pools.general import Source
+from ..sweep.kernel import Source
 from .origins import is_origin, sources_of
 from .pure_branches import separated
 from .rerolls import taken_apart

@@ -70,9 +70,10 @@ def taken_apart(each: Statement, uses: dict[Atom, list[Statement]]) -> list[Stat
             parts.append(going_through(marks, Block([Temp()], arm.statements, arm.results)))
         else:
             return None
-    for target, joined, *others in zip(each.targets, *parts, strict=True):
+    for at, whole in enumerate(each.targets):
+        joined, *others = (part[at] for part in parts)
         for other in others:
             found.append(Statement("concat", [joined, other], [Temp()]))
             joined = found[-1].targets[0]
-        found.append(Statement("same", [joined], [target]))
+        found.append(Statement("same", [joined], [whole]))
     return found if _is_order_unread(each, uses) else None

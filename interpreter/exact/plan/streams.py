@@ -141,7 +141,7 @@ def _adds_dice(roll: Statement, is_once: bool = False) -> bool:
 def _is_best_few(mode: Atom, count: Atom, most: float = 3) -> bool:
     if not (isinstance(mode, Fixed) and isinstance(count, Fixed)):
         return False
-    return mode.value == "highest" and 0 < count.value <= most
+    return bool(mode.value == "highest" and 0 < count.value <= most)
 
 
 def _features(source: Origin, sides: Sequence[tuple[Strand, ...]]) -> Block:
@@ -392,7 +392,7 @@ class _Fuser:
         if stream.shape == "sets" and not stream.strand and not stream.windows:
             if op == "sort":
                 return self._define(statement, [stream])
-            if op == "keep" and _is_best_few(*rest):
+            if op == "keep" and _is_best_few(rest[0], rest[1]):
                 return self._define(statement, [evolve(stream, windows=((rest[0], rest[1]),))])
         if stream.shape not in ("", "window") or stream.strand:
             return False
@@ -421,7 +421,7 @@ class _Fuser:
             return not windows and self._define(statement, [joined])
         # The best few of either pool make the first few pairs.
         is_aligned = stream.order == other.order and stream.order in ((1,) if windows else (1, -1))
-        is_aligned &= all(_is_best_few(*window, inf) for window in windows)
+        is_aligned &= all(_is_best_few(mode, count, inf) for mode, count in windows)
         pairs = Stream(stream.sides + other.sides, stream.order, "pairs", windows)
         return is_aligned and self._define(statement, [pairs])
 

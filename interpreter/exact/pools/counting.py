@@ -1,4 +1,4 @@
-"""Ways to count a pool's outcomes that beat the sweep, each for a whole family of readers.
+"""Ways to count a pool's outcomes that beat folding, each for a whole family of readers.
 
 Each gives None where it does not apply. `sums` shows the manner: to count the sixes and the ones of
 9d6, let a six be worth 10 and a one 1. That is a plain sum, whose total 32 means 3 and 2.
@@ -18,8 +18,8 @@ from houserule.runtime.primitives import set_of
 
 from .. import polynomials
 from ..tables import Row, Weights, merged
+from .folding import Group
 from .readers import Fold
-from .sweep import Group
 
 _HEAVIEST_DIE = 2_000
 _WHOLE = {int, bool, type(None)}

@@ -1,7 +1,7 @@
 """The joint odds of everything that a rule reads from a pool.
 
 Dice whose features have the same weights are a *group*. The first method that suits the readers
-counts the groups: one of `counting`, `pairing`, the `sweep` or, last, a list of every roll. For the
+counts the groups: one of `counting`, `pairing`, `folding` or, last, a list of every roll. For the
 sum and the highest of 2d2, the table is {(2, 1): 1, (3, 2): 2, (4, 2): 1}.
 """
 
@@ -24,10 +24,10 @@ from ..kernels import Piece
 from ..tables import Kernel, Pass, Row, Weights, WeightTable, mixture, picker
 from . import counting
 from .explosions import Dice, Scenario, opened, with_one_open_face, without_endless
+from .folding import Group, folded
 from .pairing import pairings
 from .readers import FOLDS, Fold, FoldPlan
 from .sources import PoolDice
-from .sweep import Group, sweep
 
 _MOST_BYTES_UNMIXED = 100 << 20
 
@@ -150,7 +150,7 @@ def _count(groups: list[Group], readers: list[Fold], meter: Meter) -> Weights:
         if (weights := method(groups, readers, meter)) is not None:
             return weights
     is_listed = any(r.shape != "window" and (r.shape or r.reducer == "collect") for r in readers)
-    return (not is_listed and sweep(groups, readers, meter)) or counting.listing(
+    return (not is_listed and folded(groups, readers, meter)) or counting.listing(
         groups, readers, meter
     )
 

@@ -8,8 +8,8 @@ So the state is only how many dice each side has placed.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import product
 from functools import cache
+from itertools import product
 from math import comb
 from typing import Any
 
@@ -19,8 +19,8 @@ from houserule.runtime.primitives.table import TEST
 
 from .. import polynomials
 from ..tables import Row, Weights, add_into
+from .folding import Group
 from .readers import Fold
-from .sweep import Group
 
 _TIE = 0  # otherwise the lead is 1 if the left die is met first, and -1 if the right is
 

@@ -270,7 +270,9 @@ class _Sweep:
                     kinds.append(_OPEN)
                     earlier = None
                 else:
-                    kinds.append(_ENDS_ALIKE if into is earlier and shift == targets[-1][1] else _ENDS)
+                    kinds.append(
+                        _ENDS_ALIKE if into is earlier and shift == targets[-1][1] else _ENDS
+                    )
                     earlier = into
                 targets.append((into, shift))
             moves = moves_for(tuple(kinds))

@@ -82,11 +82,13 @@ class Translator(ListOrder):
             return self.block(statement.blocks[at or 0], values)
         checks, results = zip(*(self.block(arm, values) for arm in statement.blocks), strict=True)
         columns = zip(*results, strict=True)
-        return self._unless_ruled_out(self.choice(at, *checks)), [self.choice(at, *column) for column in columns]
+        return self._unless_ruled_out(self.choice(at, *checks)), [
+            self.choice(at, *column) for column in columns
+        ]
 
     def _unless_ruled_out(self, check: Any) -> Any:
         """A branch often tests just what its arm would fail on, as that a list is not empty."""
-        tested = check.args[0] if is_a(check, "choice") else None
+        tested = check.args[0] if is_a(check, "choice") else check
         if is_a(tested, "compared") and type(value := tested.args[1]) is Term:
             options = self.options(value) if self.is_there(value) else None
             if options and len(options) <= _MOST_VALUES_TRIED:

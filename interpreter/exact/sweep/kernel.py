@@ -15,15 +15,15 @@ from houserule.ir.shapes import NONE
 
 from ..endless.ranges import has_endless
 from ..kernels import Piece
+from ..pools.explosions import Dice, Scenario, without_endless
+from ..pools.joint import mixed, soundness
+from ..pools.readers import Fold, FoldPlan
+from ..pools.sources import PoolDice
 from ..tables import Kernel, Pass, Row, Weights, WeightTable, merged
-from .explosions import Dice, Scenario, without_endless
 from .guesses import Case, Guesser
 from .heaps import Heap
-from .joint import mixed, soundness
 from .list_order import is_list
-from .readers import Fold, FoldPlan
 from .residuals import Problem, swept
-from .sources import PoolDice
 from .terms import Unplaced, Unsuited
 from .truths import kinds_in, restored
 

@@ -49,7 +49,7 @@ class Group(NamedTuple):
 Layer = dict[tuple[tuple[int, ...], Any], int]  # from (dice left in each group, state) to weight
 
 
-def sweep(groups: Sequence[Group], readers: Sequence[Fold], meter: Meter) -> Weights | None:
+def folded(groups: Sequence[Group], readers: Sequence[Fold], meter: Meter) -> Weights | None:
     """None if the readers cannot agree on an order for the faces."""
     windowed = [reader.windowed() for reader in readers]
     if (faces := _arranged(groups, windowed)) is not None:

@@ -127,7 +127,7 @@ class Terms:
         known, bit = {old: new}, old.sources
 
         def made_again(term: Term) -> Any:
-            op, args = term.op, []
+            op, args = term.op, list[Any]()
             for arg in term.args:
                 if type(arg) is Term and arg.sources & bit:
                     arg = known[arg] if arg in known else made_again(arg)
