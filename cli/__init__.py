@@ -31,6 +31,7 @@ _NAMES = (
     "new",
     "serve",
     "book",
+    "site",
 )
 _INTERRUPTED = 130
 

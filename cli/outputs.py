@@ -30,12 +30,12 @@ def replaceable(path: Path, kind: str, signature: str) -> bytes | None:
 
 
 @contextmanager
-def web_extra(user: str) -> Iterator[None]:
-    """Put around the imports that only the `web` extra can satisfy."""
+def web_extra(user: str, extra: str = "web") -> Iterator[None]:
+    """Put around the imports that only that extra can satisfy."""
     try:
         yield
     except ModuleNotFoundError as error:
         raise Error(
-            f"{user} needs the `web` extra of houserule, and `{error.name}` is not installed.",
-            hint='Run `pip install "houserule[web]"`.',
+            f"{user} needs the `{extra}` extra of houserule, and `{error.name}` is not installed.",
+            hint=f'Run `pip install "houserule[{extra}]"`.',
         ) from None

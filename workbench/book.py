@@ -48,6 +48,8 @@ from .questions import Question, answer
 from .variants import short_name
 
 T = TypeVar("T")
+# From a chart's description to the address of its picture.
+Draw = Callable[[dict[str, Any]], str]
 _HTML_SIGNATURE = '<meta name="generator" content="houserule">'
 SIGNATURES = {".html": _HTML_SIGNATURE, ".htm": _HTML_SIGNATURE, ".md": MARKDOWN_SIGNATURE}
 _LOOK = Look(6.6, 2.2)
@@ -82,8 +84,9 @@ def rulebook(
     cancel: Cancel | None = None,
     progress: Callable[[int, int], None] | None = None,
     formulas: bool = False,
+    draw: Draw | None = None,
 ) -> Rulebook:
-    player, rules = _Player(ruleset, cancel), {}
+    player, rules = _Player(ruleset, cancel, draw or charts.svg_address), {}
     for rule in ruleset.rules.values():
         rules[rule.name] = player.played(rule)
         if progress:
@@ -104,8 +107,8 @@ def _typical(rule: RuleInfo) -> Mapping[str, Any] | None:
 
 
 class _Player:
-    def __init__(self, ruleset: Ruleset, cancel: Cancel | None) -> None:
-        self.ruleset, self.cancel = ruleset, cancel
+    def __init__(self, ruleset: Ruleset, cancel: Cancel | None, draw: Draw) -> None:
+        self.ruleset, self.cancel, self.draw = ruleset, cancel, draw
         self.warnings: list[str] = []
         first, *variants = (file for file in ruleset.files if not file.part_of)
         own = ruleset.files[-1]
@@ -274,7 +277,7 @@ class _Player:
                 series = ask({name: span(numbers[0], typed(inputs[name]))})
                 inputs = {key: value for key, value in inputs.items() if key != name}
                 title, summary = f"{title}, by {spoken(name)}", "a line chart"
-        address = charts.svg_address(charts.chart(series, title, _LOOK))
+        address = self.draw(charts.chart(series, title, _LOOK))
         return Picture(address, f"Odds of {title}: {summary}"), inputs
 
 

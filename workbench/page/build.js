@@ -5,20 +5,19 @@ import { build } from "esbuild";
 
 const outdir = process.argv[2] ?? "../static";
 rmSync(outdir, { recursive: true, force: true });
+const shared = { outdir, entryNames: "[name]", bundle: true, minify: true, logLevel: "warning", metafile: true };
 const { metafile } = await build({
+  ...shared,
   entryPoints: ["main.jsx", "index.html", "die.svg"],
-  entryNames: "[name]",
   loader: { ".html": "copy", ".svg": "copy" },
-  outdir,
-  bundle: true,
   splitting: true,
   format: "esm",
-  minify: true,
   jsx: "automatic",
   jsxImportSource: "preact",
-  logLevel: "warning",
-  metafile: true,
 });
+// These run outside the page, so each is one file.
+await build({ ...shared, entryPoints: ["site/worker.js", "site/offline.js"], format: "esm" });
+await build({ ...shared, entryPoints: ["site/ahead.js"], format: "esm", platform: "node", outExtension: { ".js": ".mjs" } });
 
 function notice(folder) {
   const read = (file) => readFileSync(`${folder}/${file}`, "utf8").trim();

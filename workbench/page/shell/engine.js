@@ -6,8 +6,18 @@ const token = new URLSearchParams({ token: new URLSearchParams(location.search).
 
 export const isOffline = signal(false);
 
+let carry = overHttp;
+
+/** A static site has no server, and carries questions to a worker instead. */
+export const carryWith = (carrier) => (carry = carrier);
+
 /** A reply has `problems` if it failed. It is null if `signal` aborted, which stops the work. */
 export async function ask(route, body = {}, signal) {
+  const reply = await carry(route, body, signal);
+  return signal?.aborted ? null : reply;
+}
+
+async function overHttp(route, body, signal) {
   try {
     const response = await fetch(`api/${route}?${token}`, {
       method: "POST",
@@ -20,7 +30,7 @@ export async function ask(route, body = {}, signal) {
     }));
     // A workbench that was started again has another token.
     isOffline.value = response.status === 403;
-    return signal?.aborted ? null : reply;
+    return reply;
   } catch {
     if (signal?.aborted) return null;
     isOffline.value = true;

@@ -1,0 +1,43 @@
+// Answers the page's questions in a site: from what was worked out ahead, or else by the worker.
+
+import { openingAnswer } from "./opening.js";
+import { queued } from "./queue.js";
+
+const UNSTORED = {
+  message: "This browser's storage is full or blocked, so that was not saved.",
+  hint: "Download your work before you close this page.",
+};
+
+export function carrier(site, remote, shelf) {
+  const inTurn = queued(async (route, body, stop) => {
+    for (;;) {
+      const own = await shelf.read();
+      const { reply, written } = await remote.answer(route, JSON.stringify(body), own, stop);
+      if (!Object.keys(written).length) return reply;
+      try {
+        // If another tab has saved meanwhile, Python is asked again, and sees what it wrote.
+        if (await shelf.write(own, written)) return reply;
+      } catch {
+        return { problems: [UNSTORED] };
+      }
+    }
+  });
+
+  // The page keeps asking if the folder has changed, which must not interrupt any work.
+  let known = {};
+  async function list(revision, stamp, ask) {
+    if (known.revision !== revision) {
+      const listing = await ask();
+      if (listing.problems) return listing;
+      // The folder's name is what the page keeps its drafts under, and the stamp outlasts a worker.
+      known = { revision, listing: { ...listing, folder: shelf.name, stamp: String(revision) } };
+    }
+    return known.listing.stamp === stamp ? { stamp } : known.listing;
+  }
+
+  return async (route, body, signal) => {
+    const { revision } = await shelf.read();
+    const ask = (body) => (!revision && openingAnswer(site.answers, route, body)) || inTurn(route, body, signal);
+    return route === "files/list" ? list(revision, body.stamp, () => ask({})) : ask(body);
+  };
+}

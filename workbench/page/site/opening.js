@@ -1,0 +1,43 @@
+// The page's first questions. They are answered as the site is built, so nobody waits for the engine.
+
+const WIDTHS = [280, 480, 680]; // A chart is stretched to any width from the nearest of these below it.
+
+const isBlank = (value) => !value || (typeof value === "object" && !Object.keys(value).length);
+
+/** The same for bodies that differ only in order, in what they leave blank, or in their width. */
+function nameOf(route, { look, stamp, ...body }) {
+  const parts = Object.entries({ ...body, dark: look?.dark }).filter(([, value]) => !isBlank(value));
+  return JSON.stringify([route, ...parts.sort(([one], [other]) => (one < other ? -1 : 1))]);
+}
+
+export function openingAnswer(answers, route, body) {
+  const width = Math.max(WIDTHS[0], body.look?.width ?? 0);
+  const found = answers[nameOf(route, body)]?.findLast((one) => one.width <= width);
+  return found && structuredClone(found.reply);
+}
+
+/** Gives the `answers`, or the `problems` that keep the game from loading. */
+export async function askOpening(site, ask) {
+  const answers = {};
+  async function note(route, body) {
+    const reply = await ask(route, body);
+    (answers[nameOf(route, body)] ??= []).push({ width: body.look?.width ?? 0, reply });
+    return reply;
+  }
+
+  const { first: game } = await note("files/list", {});
+  const source = { game };
+  const { rules, problems } = await note("outline/rules", source);
+  if (problems) return { problems };
+  await note("files/game", source);
+  await note("files/read", { key: game });
+  await note("editing/review", source);
+  await note("book/page", source);
+  const rule = rules.find((one) => one.line && one.rolls) ?? rules.find((one) => one.rolls) ?? rules[0];
+  if (!rule) return { answers };
+  const inputs = Object.fromEntries(rule.inputs.map(({ name, suggested }) => [name, suggested]));
+  for (const look of WIDTHS.flatMap((width) => [{ width }, { width, dark: true }])) {
+    await note("odds/chart", { ...source, rule: rule.name, inputs, compare: true, look });
+  }
+  return { answers };
+}

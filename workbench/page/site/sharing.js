@@ -1,0 +1,37 @@
+// What a link takes from the page, and what it puts there.
+
+import { drafts } from "../files/drafts.js";
+import { game, gameFiles, outline, propose, saveFiles, source } from "../files/game.js";
+import { isBundled } from "../files/keys.js";
+import { memory } from "../files/memory.js";
+import { askQuestion, sharedQuestion } from "../odds/question.js";
+import { ask } from "../shell/engine.js";
+import { view } from "../shell/view.js";
+import { fragmentOf } from "./links.js";
+
+/** Only what the site lacks of the open game, and of the visitor's characters only those asked about. */
+export async function makeLink(shelf) {
+  const question = sharedQuestion();
+  const characters = Object.values(outline.value?.characters ?? {}).flat();
+  const isWanted = (key) => !characters.includes(key) || JSON.stringify(question?.inputs ?? "").includes(key);
+  const keys = gameFiles.value.map(({ key }) => key).filter(isWanted);
+  const { files } = await shelf.read();
+  const shared = { game: game.value, saved: {}, drafts: {}, question, view: view.value };
+  for (const key of keys) {
+    if (key in files) shared.saved[key] = (await ask("files/read", { key })).text;
+    if (key in source.value.drafts) shared.drafts[key] = drafts.value[key].text;
+  }
+  const address = location.origin + location.pathname + (await fragmentOf(shared));
+  return { address, keys: Object.keys({ ...shared.saved, ...shared.drafts }) };
+}
+
+/** A link has a folder of its own. It is filled once, and keeps what the visitor then does there. */
+export async function openLink(shared) {
+  if (memory.get("link")) return propose({}, new URLSearchParams(location.search).get("game") ?? shared.game);
+  if (shared.question.rule) askQuestion(shared.game, shared.question);
+  const saved = Object.fromEntries(Object.entries(shared.saved).filter(([key]) => !isBundled(key)));
+  await propose({ ...saved, ...shared.drafts }, shared.game);
+  if (Object.keys(saved).length) await saveFiles(saved);
+  await propose(shared.drafts);
+  memory.set("link", true);
+}
