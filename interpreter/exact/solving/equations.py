@@ -42,8 +42,7 @@ class Equations:
         self.reads, self.factor = np.full(self.size, -1), is_hub.astype(float)
         self.reads[hubs], linked = hubs, rows.take(links)
         self.reads[linked], self.factor[linked] = columns.take(links), shares.take(links)
-        self.is_read = np.zeros(self.size, bool)
-        self.is_read[columns] = True
+        self.readers = np.bincount(columns, minlength=self.size)
 
     def step(self, values: Array, constants: Array) -> Array:
         """b + P x."""
@@ -71,7 +70,7 @@ class Equations:
 
         if not self.has_hubs:
             return along_links
-        is_core = self.is_read.copy()
+        is_core: Array = self.readers > 0
         is_core[told] = True
         is_core &= is_hub
         is_core[-1] = False

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from houserule.dsl.core.dice import Failure
-from houserule.ir.graph import Atom, Block, Fixed, Temp, temps
+from houserule.ir.graph import Atom, Fixed, Temp, temps
 from houserule.runtime.meter import bytes_of_values
 
 from ..endless.ranges import Undecided
@@ -87,7 +87,7 @@ class Explorer:
     def _take(self, stage: Stage) -> None:
         batches, self.waiting[stage] = self.waiting[stage], []
         meter, act = self.meter, getattr(self, f"_{stage.kind}")
-        meter.site = next((one.site for one in stage.statements if one.site), meter.site)
+        meter.site = stage.site or meter.site
         while batches:
             some = [batches.pop()]
             count = len(some[0].edges)
@@ -99,11 +99,10 @@ class Explorer:
 
     def _send(self, stage: Stage, batch: Batch) -> None:
         """A large batch goes on at once as far as the next situations, to save memory."""
-        if len(batch.edges):
-            self.waiting[stage].append(
-                Batch(batch.edges, {t: batch.columns[t] for t in stage.live})
-            )
-            if len(batch.edges) > MOST_AT_ONCE // 8 and stage.kind in ("work", "move", "split"):
+        edges, columns = batch
+        if len(edges):
+            self.waiting[stage].append(Batch(edges, {t: columns[t] for t in stage.live}))
+            if len(edges) > MOST_AT_ONCE // 8 and stage.kind in ("work", "move", "split"):
                 self._take(stage)
 
     def _cases(self, key: Any, args: Sequence[Atom], outputs: int) -> Cases:
@@ -138,13 +137,16 @@ class Explorer:
                 return _PAST_THE_CUT
 
         arms = self._mapped(stage, stage.args[0], batch, lambda some: list(map(arm_of, some)))
+        left = len(arms)
         for arm, following in enumerate(stage.next):
             rows = (arms == arm).nonzero()[0]
+            left -= len(rows)
             if len(rows) == len(arms):
                 self._send(following, batch)
             elif len(rows):
                 self._send(following, batch.at(rows, following.live))
-        self._uncut(batch, arms == _PAST_THE_CUT)
+        if left:
+            self._uncut(batch, arms == _PAST_THE_CUT)
 
     def _work(self, stage: Stage, batch: Batch) -> None:
         cases = self._cases(stage, stage.args, 1 + len(stage.targets))
@@ -152,14 +154,14 @@ class Explorer:
         if first is not None:
             known = [len(self.books[target].values) for target in stage.targets]
             columns = [column.array[first:] for column in cases.numbers.columns]
-            if (found := self.in_bulk.results(_block(stage), columns)) is None:
+            if (found := self.in_bulk.results(stage.block, columns)) is None:
                 self._record(stage, cases, self._one_by_one(stage, cases, first))
             else:
                 self._keep(stage, cases, np.zeros(cases.numbers.size - first, bool), found, known)
         self._give(stage, cases, numbers, batch)
 
     def _one_by_one(self, stage: Stage, cases: Cases, first: int) -> list[Row | None]:
-        work = cases.work = cases.work or self.context.compile(_block(stage))
+        work = cases.work = cases.work or self.context.compile(stage.block)
         results: list[Row | None] = []
         for row in self.meter.paced(cases.numbers.rows(first), 4):
             try:
@@ -170,15 +172,16 @@ class Explorer:
         return results
 
     def _record(self, stage: Stage, cases: Cases, results: list[Row | None]) -> None:
-        rows = [row for row in results if row is not None]
-        cut = np.zeros(len(results), bool)
-        if len(rows) < len(results):
-            cases.has_cut, cut = True, np.array([row is None for row in results])
         books = [self.books[target] for target in stage.targets]
-        known, found = [len(book.values) for book in books], np.zeros((len(books), len(cut)), int)
-        for at, book in enumerate(books):
-            found[at][~cut] = book.encode(map(itemgetter(at), rows))
-        self._keep(stage, cases, cut, list(found), known)
+        known, cut = [len(book.values) for book in books], [row is None for row in results]
+        rows = [row for row in results if row is not None]
+        found: list[Array] = [
+            book.encode(map(itemgetter(at), rows)) for at, book in enumerate(books)
+        ]
+        if len(rows) < len(results):
+            cases.has_cut, places = True, np.cumsum(np.logical_not(cut))
+            found = [np.array([0, *codes]).take(places) for codes in found]
+        self._keep(stage, cases, cut, found, known)
 
     def _keep(
         self, stage: Stage, cases: Cases, cut: Array, found: list[Array], known: list[int]
@@ -187,7 +190,8 @@ class Explorer:
         for output, column in zip(cases.outputs, [cut, *found], strict=False):
             output.extend(column)
         for target, before in zip(stage.targets, known, strict=True):
-            self.meter.keep(bytes_of_values(self.books[target].values[before:]), len(cut))
+            new = self.books[target].values[before:]
+            self.meter.keep(bytes_of_values(new) if new else 0, len(cut))
 
     def _give(self, stage: Stage, cases: Cases, results: Array, batch: Batch) -> None:
         """Send a batch on with the targets that these results hold."""
@@ -297,7 +301,7 @@ class Explorer:
             )
 
     def _tabulate(self, stage: Stage, cases: Cases, unseen: list[Row]) -> None:
-        table_of = cases.work = cases.work or planning.plan(self.context, _block(stage)).table
+        table_of = cases.work = cases.work or planning.plan(self.context, stage.block).table
         chances, first, size = cases.outputs[-3:]
         results: list[Row | None] = []
         starts, before = [], len(self.weights)
@@ -358,10 +362,6 @@ class Explorer:
             self.cases, self.in_bulk = {}, InBulk(self.books, self.context)
             self.target, self.chance, self.earns = Growing(), Growing(), Growing()
         return graph, number
-
-
-def _block(stage: Stage) -> Block:
-    return Block(temps(stage.args), stage.statements, stage.targets)
 
 
 def _joined(batches: list[Batch], live: Sequence[Temp]) -> Batch:

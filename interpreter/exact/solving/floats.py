@@ -25,7 +25,8 @@ from .numbering import Array
 EPSILON = float(np.finfo(float).eps)
 _TIE = 8 * EPSILON
 _NEARLY_BEST = 1e-6
-_FIRST_SWEEPS, _SWEEPS = 2, 5
+_SWEEPS = 5
+_OFTEN = 32  # a node is fallen back to if more than one in so many edges lead there
 _PLAIN_TURNS = 3  # most layers need no more improvements than these
 _MOST_IMPROVEMENTS = 60
 
@@ -47,12 +48,12 @@ def solve_in_floats(
     ends, amounts = (graph.end >= 0).nonzero()[0], np.array(graph.amounts, float)
     values[ends] = np.array(payoffs, float)[graph.end[ends]]
     largest = max(1.0, float(abs(values).max()), float(abs(amounts).max()))
-    bound = EPSILON * largest
+    bound, guesser = EPSILON * largest, _Guesser()
     for layer in graph.layers(graph.order(meter)[::-1], meter):
         gains = values.take(layer.targets)
         if graph.earns is not None:
             gains += amounts.take(graph.earns.take(layer.edges))
-        found = _System(graph, layer, gains, meter).solved(largest)
+        found = _System(graph, layer, gains, meter).solved(largest, guesser)
         size = max(largest, float(abs(found.values).max())) if found else largest
         if not (found and 4 * found.bound <= within * size - bound):
             found = _in_fractions(graph, layer, values, meter)
@@ -87,6 +88,34 @@ class _Problem(NamedTuple):
     signs: Array
 
 
+class _Guesser:
+    """Worths to start a layer from. A good guess saves time, and a bad one does no other harm.
+
+    Each node gets the worst way out of its component, as the first chooser sees it, so that play is
+    quick to leave and its equations are small. Where play keeps falling back to one node, much
+    hangs on its worth. So while layers are alike, a guess is moved by the last one's miss there."""
+
+    def __init__(self) -> None:
+        self.watched, self.guessed, self.miss, self.shift = 0, 0.0, 0.0, 0.0
+
+    def guess(self, system: _System) -> Array:
+        component, sign = system.component, system.problem.signs[0]
+        is_first, values = np.ones(len(component), bool), np.zeros(len(component) + 1)
+        is_first[1:] = component[1:] != component[:-1]
+        exits = np.where(system.is_inside, np.inf, system.gains * sign)
+        worst = np.minimum.reduceat(exits, system.layer.starts[is_first])
+        worst[worst == np.inf] = 0
+        self.watched = int((readers := system.equations.readers).argmax())
+        self.shift *= readers[self.watched] * _OFTEN > len(system.equations.columns)
+        values[:-1] = (worst * sign + self.shift).take(is_first.cumsum() - 1)
+        self.guessed = values[self.watched] - self.shift
+        return values
+
+    def learn(self, values: Array) -> None:
+        before, self.miss = self.miss, values[self.watched] - self.guessed
+        self.shift = self.miss if abs(self.miss - before) < abs(self.miss) / 4 else 0.0
+
+
 class _System:
     """The equations of a layer. One more unknown, the last, is always 0: it stands for outside."""
 
@@ -112,16 +141,14 @@ class _System:
             self.equations = Equations(*entries, self.component, meter)
         self.solver: tuple[Array, Solver] | None = None
 
-    def solved(self, largest: float) -> Worths | None:
+    def solved(self, largest: float, guesser: _Guesser) -> Worths | None:
         problem, rounding = self.problem, (int(self.layer.sizes.max()) + 4) * EPSILON
         if np.isnan(problem.constants.sum()):
             return None
         try:
             with np.errstate(all="ignore"):
                 if self.is_cyclic:
-                    values, taken, best, losses = self._iterate(
-                        self._guess(), _TIE * largest, problem
-                    )
+                    values, taken, best, losses = self._best(guesser, _TIE * largest)
                     residual = float(abs(self._following(values, best, problem) - values).max())
                 else:
                     values, residual = problem.constants, 0.0
@@ -140,19 +167,13 @@ class _System:
         positions[self.choosers] = taken - self.starts
         return Worths(values[:-1], positions, residual * steps)
 
-    def _guess(self) -> Array:
-        """Options to start from. Each node is first given the worst way out of its component, as
-        the first chooser sees it, so play is quick to leave, which makes its equations small."""
+    def _best(self, guesser: _Guesser, tie: float) -> tuple[Array, Array, Array, Array]:
         if not len(self.choosers):
-            return self.choosers
-        layer, sign, values = self.layer, self.problem.signs[0], np.zeros(len(self.component) + 1)
-        is_first = np.ones(len(self.component), bool)
-        is_first[1:] = self.component[1:] != self.component[:-1]
-        exits = np.where(self.is_inside, np.inf, self.gains * sign)
-        worst = np.minimum.reduceat(exits, layer.starts[is_first])
-        worst[worst == np.inf] = 0
-        values[:-1] = (worst * sign).take(is_first.cumsum() - 1)
-        return self._first(self._swept(values, _FIRST_SWEEPS, self.problem) == 0)
+            return self._iterate(self.choosers, tie, self.problem)
+        losses = self._swept(guesser.guess(self), 1 if guesser.shift else 2, self.problem)
+        found = self._iterate(self._first(losses == 0), tie, self.problem)
+        guesser.learn(found[0])
+        return found
 
     def _weighed(self, values: Array, problem: _Problem) -> tuple[Array, Array]:
         """Each chooser's worth given those of its targets, and what each option loses to that."""

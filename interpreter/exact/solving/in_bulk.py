@@ -126,17 +126,17 @@ class _Alike:
         masks = self.lists.masks_of(lists)
         if masks is None or (keys := self.likeness(masks, others)) is None:
             return None
-        kinds, kind_of = np.unique(keys, return_inverse=True)
+        kind_of, kinds = distinct([whole_numbers(keys)], len(keys))
         before, examples = len(self.known.values), np.empty(len(kinds), np.intp)
-        examples[kind_of] = np.arange(len(keys))
-        numbers = np.array(self.known.encode(kinds.tolist()))
+        examples[kind_of.index()] = np.arange(len(keys))
+        numbers = np.array(self.known.encode(map(itemgetter(0), kinds)))
         new = examples[numbers >= before]
         self.meter.keep(100 * len(new), len(keys) // 4)
         values = (book.decode(one[new]) for book, one in zip(self.reads, columns, strict=True))
         results = [self.work(*row) for row in self.meter.paced([*zip(*values, strict=True)], 4)]
         for (book, codes), made in zip(self.targets, zip(*results, strict=True), strict=False):
             codes.extend(book.encode(made))
-        return [codes.room.take(numbers).take(kind_of) for _, codes in self.targets]
+        return [codes.room.take(numbers).take(kind_of.index()) for _, codes in self.targets]
 
 
 class _Columns:

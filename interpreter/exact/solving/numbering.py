@@ -96,7 +96,9 @@ class RowNumbers:
     the others need not be `keyed`."""
 
     def __init__(self, books: Sequence[Codebook], keyed: Sequence[bool] = ()) -> None:
-        self.books, self.keyed, self.size = books, keyed or [True] * len(books), 0
+        self.books, self.size = books, 0
+        pairs = zip(books, keyed or [True] * len(books), strict=True)
+        self.keyed = [book.values if is_keyed else () for book, is_keyed in pairs]
         self.columns = [Growing(np.int32) for _ in books]
         self.widths = [0] * len(books)
         self.slots: Array = np.zeros(1, np.int32)  # each holds a row's number plus 1
@@ -105,8 +107,7 @@ class RowNumbers:
 
     def number(self, columns: Sequence[Array], count: int) -> tuple[Array, Array]:
         """Each row's number, and the place of one row for each number that is new."""
-        pairs = zip(self.books, self.keyed, strict=True)
-        widths = [max(0, len(book.values) - 1).bit_length() * is_keyed for book, is_keyed in pairs]
+        widths = [(len(values) - 1).bit_length() if values else 0 for values in self.keyed]
         if sum(widths) > _MOST_BITS:
             numbers, new = self._one_by_one(columns)
         else:
@@ -133,9 +134,9 @@ class RowNumbers:
         parts = [pair for pair in zip(columns, self.widths, strict=True) if pair[1]]
         if not parts:
             return np.zeros(count, np.int64)
-        keys = parts[0][0].astype(np.int64, copy=len(parts) > 1)
+        keys = parts[0][0].astype(np.int64, copy=False)
         for column, width in parts[1:]:
-            keys <<= width
+            keys = keys << width
             keys |= column
         return keys
 

@@ -8,9 +8,11 @@ early as it can be, and each roll is reduced to what is read of it. Nothing pass
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 
 from attrs import Factory, define
 
+from houserule.dsl.core.nodes import Site
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, temps, users
 
 from ..plan.pool_rewrites import POOL_MAKERS
@@ -41,6 +43,14 @@ class Stage:
     next: list[Stage] = Factory(list)
     live: list[Temp] = Factory(list)  # what it, or anything after it, reads
     implied: set[Temp] = Factory(set)  # those of them that follow from the others
+
+    @cached_property
+    def site(self) -> Site | None:
+        return next((one.site for one in self.statements if one.site), None)
+
+    @cached_property
+    def block(self) -> Block:
+        return Block(temps(self.args), self.statements, self.targets)
 
 
 def stages_of(block: Block, tallies: Mapping[Temp, Tally], opened: Collection[str]) -> list[Stage]:

@@ -127,4 +127,4 @@ class Passing:
             self.meter.spend(len(passed) // _ITEMS_A_STEP)
             passed *= passed & ~masks[part].repeat(sizes) == 0
             covered[part] = np.bitwise_or.reduceat(passed, sizes.cumsum() - sizes)
-        return numbers << _LONGEST | covered
+        return numbers << len(whole) | covered
