@@ -31,7 +31,7 @@ from ..formulas import clauses, lookups
 from ..source.document import formula_text
 from ..source.errors import Error
 from ..source.outline import Part
-from ..source.spelling import nearest, suggestion
+from ..source.spelling import did_you_mean, nearest, suggestion
 from ..syntax.parser import Syntax
 
 _ELSEWHERE = {
@@ -148,7 +148,7 @@ def _named_type(scope: Scope, node: Syntax, name: str) -> Type:
         return NAMED_TYPES[name]
     hint = suggestion(name, _type_names(scope), "The types are")
     if name in _ELSEWHERE:
-        hint = f"Did you mean `{_ELSEWHERE[name]}`?"
+        hint = did_you_mean(name, _ELSEWHERE[name])
     elif (scales := definitions.scales_with(name)) and not nearest(name, _type_names(scope)):
         hint = f"To make it the default, write `{scales[0].name} = {name}`."
     raise scope.error(node, f"There is no type called `{name}`.", hint)

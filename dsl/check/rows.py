@@ -15,7 +15,7 @@ from ..core.types import BOOL, Skippable, Type, described, loosened
 from ..formulas import clauses, expressions
 from ..source.errors import Broken, Error
 from ..source.outline import Part, is_block
-from ..source.spelling import nearest
+from ..source.spelling import IF_NEW, did_you_mean, nearest
 from .flow_back import flowing_back
 from .rosters import Arrival
 from .variables import Steps, Widen, block, none_of, repeated
@@ -177,7 +177,7 @@ class Rows:
             key = named.part.key
             if not index.is_used(named.part.path):
                 if meant := nearest(key, self.writes.values):
-                    hint = f"Did you mean `{meant}`? If it is new, give it a less similar name."
+                    hint = did_you_mean(key, meant, IF_NEW)
                     raise Error(
                         f"Nothing reads `{key}`, so this row changes nothing.", key.place, hint
                     )

@@ -14,7 +14,7 @@ from attrs import frozen
 
 from ..source.document import spelling_of
 from ..source.errors import Place
-from ..source.outline import NamePath, Part
+from ..source.outline import NAMED, SECTIONS, NamePath, Part
 from .types import Type, spelled
 
 _NO_MEANING = ("title", "about", "examples")
@@ -100,6 +100,19 @@ class Index(Mapping[NamePath, Name]):
 
     def __len__(self) -> int:
         return len(self._parts)
+
+    def about(self, path: NamePath) -> str:
+        """What a rule or a sheet says of itself."""
+        is_described = len(path) == 2 and path[0] in ("rules", "sheets")
+        return self._parts[path][0].prose("about") if is_described else ""
+
+    @staticmethod
+    def sections(path: NamePath) -> list[str]:
+        """Those that may stand directly under this path, such as a rule's `steps`."""
+        shape: Any = SECTIONS
+        for key in path:
+            shape = shape.get(key, shape.get(NAMED)) if isinstance(shape, dict) else None
+        return [key for key in shape if key != NAMED] if isinstance(shape, dict) else []
 
     def is_used(self, path: NamePath) -> bool:
         return any(use.user != path for use in self._uses_of(path))

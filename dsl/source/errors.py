@@ -106,12 +106,55 @@ def _width(text: str) -> int:
 
 
 @frozen
+class Mend:
+    """An edit that a hint proposes: `text` goes where `place` is."""
+
+    place: Place
+    text: str
+
+
+class Advice(str):
+    """A hint with `swaps`: each is what is written at or around the fault, and what to write."""
+
+    swaps: tuple[tuple[str, str], ...]
+
+
+def advice(words: str, *swaps: tuple[str, str]) -> Advice:
+    hint = Advice(words)
+    hint.swaps = tuple((str(old), str(new)) for old, new in swaps)
+    return hint
+
+
+def followed(hint: str, line: str) -> str:
+    """The hint with another line, and the same mends."""
+    words = f"{hint}\n{line}"
+    return advice(words, *hint.swaps) if isinstance(hint, Advice) else words
+
+
+def _found_at(place: Place, written: str) -> Place | None:
+    """Where this stands as whole words, if it touches the place just once."""
+    text = place.source.text
+    first, last = max(0, place.start - len(written)), place.end + len(written) + 1
+    whole = re.compile(rf"(?<!\w){re.escape(written)}(?!\w)").finditer(text, first, last)
+    spans = [one.span() for one in whole if one.start() <= place.end and one.end() >= place.start]
+    return Place(place.source, *spans[0]) if written and len(spans) == 1 else None
+
+
+@frozen
 class Problem:
     """One fault: what is wrong, where, and how to mend it."""
 
     message: str
     place: Place | None = None
     hint: str = ""
+
+    @property
+    def mends(self) -> tuple[Mend, ...]:
+        """The edits that the hint proposes, of which one may be made."""
+        if not (self.place and isinstance(self.hint, Advice)):
+            return ()
+        found = ((_found_at(self.place, old), new) for old, new in self.hint.swaps)
+        return tuple(Mend(place, new) for place, new in found if place)
 
     def __str__(self) -> str:
         lines = [f"{self.place}: {self.message}" if self.place else self.message]
@@ -125,7 +168,8 @@ class Problem:
         return place | {"message": self.message, "hint": self.hint}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Problem, (self.message, self.place and self.place.alone(), str(self.hint))
+        hint = self.hint if isinstance(self.hint, Advice) else str(self.hint)
+        return Problem, (self.message, self.place and self.place.alone(), hint)
 
 
 class Error(Exception):

@@ -13,12 +13,12 @@ from typing import Any
 from attrs import Factory, evolve, frozen
 
 from .document import Items, Node, Table, Text, read_document
-from .errors import Error, Place, Problem, Source
+from .errors import Error, Place, Problem, Source, followed
 from .folders import YAML, Folder, size_limit
 from .limits import Allowance
 from .scales import spreadsheets_named
 from .shelf import Shelf
-from .spelling import NAME, listed, nearest, suggestion
+from .spelling import NAME, did_you_mean, listed, nearest, suggestion
 from .stores import DISK, Store, Texts
 from .tables.grid import Grid
 from .tables.random_tables import TABLE_SUFFIXES, is_table_file, read_random_tables
@@ -147,7 +147,7 @@ class Layers:
             )
         else:
             hint = suggestion(name, bundled_rulesets(), "The bundled rulesets are")
-            hint += "\nA file of your own is named with its `.yaml`."
+            hint = followed(hint, "A file of your own is named with its `.yaml`.")
             raise Error(f"There is no bundled ruleset called `{name}`.", place, hint)
 
     def _add_held(self, name: str, folder: Path, place: Place | None, store: Store) -> None:
@@ -161,7 +161,9 @@ class Layers:
         else:
             known = [*(one.name for one in store.listing(path.parent)), *bundled_rulesets()]
             meant = next((one for one in known if Path(one).stem == path.stem), None)
-            hint = f"Did you mean `{meant}`?" if (meant := meant or nearest(name, known)) else ""
+            hint = (
+                did_you_mean(path.name, meant) if (meant := meant or nearest(name, known)) else ""
+            )
             raise Error(f"There is no ruleset called `{name}`.", place, hint)
 
     def add_path(self, path: Path, place: Place | None = None, store: Store = DISK) -> None:
@@ -174,7 +176,8 @@ class Layers:
             nearby = []
         longer = [name for name in nearby if name.startswith(f"{path.name}.")]
         meant = longer[0] if longer else nearest(path.name, [*nearby, *bundled_rulesets()])
-        hint = f"Did you mean `{meant}`?" if meant else "`houserule show` lists the bundled ones."
+        hint = "`houserule show` lists the bundled ones."
+        hint = did_you_mean(path.name, meant) if meant else hint
         raise Error(f"There is no file or bundled ruleset called `{path}`.", place, hint)
 
     def _add_file(self, path: Path, name: str, place: Place | None, store: Store) -> None:

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from .document import Text
 from .errors import Error, Place, Source
 from .limits import Allowance
-from .spelling import nearest
+from .spelling import did_you_mean, nearest
 from .stores import DISK, Store, Texts
 from .tables.random_tables import TABLE_SUFFIXES
 
@@ -65,7 +65,8 @@ class Folder:
             nearby = []
         longer = sorted(one for one in nearby if one.startswith(f"{path.name}."))
         meant = longer[0] if longer else nearest(path.name, nearby)
-        hint = f"Did you mean `{meant}`?" if meant else "A name starts from this file's folder."
+        hint = "A name starts from this file's folder."
+        hint = did_you_mean(path.name, meant) if meant else hint
         raise Error(f"There is no file or folder called `{name}`.", name.place, hint)
 
     def files_in(self, folder: Path, suffixes: Collection[str]) -> list[Path]:

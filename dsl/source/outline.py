@@ -15,7 +15,7 @@ from .errors import MOST_PROBLEMS, Error, Problem
 from .files import Layer
 from .limits import Allowance
 from .scales import BLANKS, BY_DEFAULT, FROM_FILE, names_of, spreadsheet_of
-from .spelling import GUESS_COST, NAME, nearest, suggestion
+from .spelling import GUESS_COST, IF_NEW, NAME, did_you_mean, nearest, suggestion
 from .tables.grid import Grid, name_of
 
 # A shape is FORMULA, PROSE or one of the others below, or a dict from key to shape.
@@ -318,7 +318,7 @@ class Outline:
         for name, default in defaults.items():
             self.allowance.spend("terms", min(GUESS_COST, len(headings)), default.key.place)
             if name not in headings and len(name) > 3 and (meant := nearest(name, headings)):
-                hint = f"Did you mean `{meant}`? If it is new, give it a less similar name."
+                hint = did_you_mean(name, meant, IF_NEW)
                 self._complain(f"The spreadsheet has no column `{name}`.", default.key, hint)
         for word in scale.children.values():
             for name in [name for name in headings if name not in word.children]:
@@ -346,7 +346,7 @@ class Outline:
         owner = f"`{path[-1]}`" if path else "A ruleset"
         *others, last = (f"`{name}`" for name in shape)
         sections = f"Its sections are {', '.join(others)} and {last}."
-        hint = f"Did you mean `{meant}`?" if meant else sections
+        hint = did_you_mean(key, meant) if meant else sections
         if not meant:
             inside = {0: "rules", 2: "steps" if path[:1] == ("rules",) else "fields"}[len(path)]
             hint += f"\nIf `{key}` is one of the {inside}, indent it under `{inside}:`."
@@ -385,7 +385,7 @@ class Outline:
                 self._complain(
                     f"The base has no `{key}` here, and nothing uses it.",
                     key,
-                    f"Did you mean `{meant}`? If it is new, give it a less similar name.",
+                    did_you_mean(key, meant, IF_NEW),
                 )
                 raise Error.of(self.problems)
 

@@ -6,12 +6,15 @@ import re
 from collections.abc import Hashable, Iterable
 from itertools import islice
 
+from .errors import advice
+
 NAME = re.compile(r"[^\W\d][\w\u0300-\u036f\u0900-\u0dff\u0e31-\u0e4e]*")
 _CANDIDATES_TRIED = 400
 _CANDIDATES_MEASURED = 6
 _LONGEST_NAME = 30
 _NAMES_LISTED = 12
 _ALIKE = str.maketrans("_-’", "  '")
+IF_NEW = "If it is new, give it a less similar name."
 GUESS_COST = 40  # in terms of a formula, which take about as long to check
 
 
@@ -59,11 +62,15 @@ def listed(names: Iterable[str], joiner: str = "and") -> str:
     return f" {joiner} ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
 
 
+def did_you_mean(name: str, meant: str, more: str = "") -> str:
+    return advice(f"Did you mean `{meant}`? {more}".strip(), (name, meant))
+
+
 def suggestion(name: str, candidates: Iterable[str], lead: str = "The choices are") -> str:
     """A hint for an unknown name: the nearest candidate, or else all of them."""
     names = list(candidates)
     if meant := nearest(name, names):
-        return f"Did you mean `{meant}`?"
+        return did_you_mean(name, meant)
     return f"{lead} {listed(names)}." if names else ""
 
 

@@ -6,7 +6,7 @@ import re
 
 from attrs import evolve
 
-from .errors import Place, Problem, Source
+from .errors import Place, Problem, Source, advice
 
 _ENTRY = re.compile(r" *(?:- +)?(?P<key>[^:#]+?):(?: +(?P<value>.*?))? *$")
 _UNSPACED = re.compile(r" *[\w .]+:(?=\S)")
@@ -95,7 +95,8 @@ def _in_brackets(start: Place, here: Place) -> Problem:
 def _no_colon(line: Place) -> Problem:
     if unspaced := _UNSPACED.match(line.text):
         mended = f"{unspaced[0].strip()} {line.text[unspaced.end() :]}"
-        return Problem("A colon needs a space after it.", _content(line), f"Write `{mended}`.")
+        hint = advice(f"Write `{mended}`.", (line.text.strip(), mended.strip()))
+        return Problem("A colon needs a space after it.", _content(line), hint)
     return Problem(
         "This line has no colon.",
         _content(line),
@@ -128,7 +129,10 @@ def _second_colon(here: Place, line: Place) -> Problem:
     return Problem(
         "There is a second colon on this line.",
         here,
-        f"Start a new line for each `name: value`, or put quotes around it: {_quoted(value)}",
+        advice(
+            f"Start a new line for each `name: value`, or put quotes around it: {_quoted(value)}",
+            (value, _quoted(value)),
+        ),
     )
 
 
@@ -160,7 +164,7 @@ def needs_quotes(place: Place) -> Problem:
     return Problem(
         f"YAML gives a special meaning to the `{value[:1]}` at the start of this.",
         marked,
-        f"Put quotes around it: {mended}",
+        advice(f"Put quotes around it: {mended}", (value, mended)),
     )
 
 

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Mapping
 from attrs import evolve
 
 from ..source.document import Text
-from ..source.errors import Error, Problem
+from ..source.errors import Error, Problem, advice
 from ..source.spelling import listed
 
 _MOST_LOADS = 40  # for all the problems of one error
@@ -23,6 +23,18 @@ class Offer(str):
     """Reads as the advice that stands if no rewrite loads. `rewrites` are keyed by their lead."""
 
     rewrites: Mapping[str, list[str]]
+
+
+class Rewrite(str):
+    """A whole formula, which would stand for the `original`."""
+
+    original: str = ""
+
+    @classmethod
+    def of(cls, original: str, text: str) -> Rewrite:
+        rewrite = cls(text.strip())
+        rewrite.original = original.strip()
+        return rewrite
 
 
 def offer(rewrites: Iterable[str] | Mapping[str, list[str]], otherwise: str = "") -> Offer:
@@ -39,7 +51,7 @@ def replaced(text: str, start: int, end: int, pieces: Iterable[str]) -> list[str
         return left[-1:].isdigit() and right[:1].isdigit()
 
     return [
-        (head + piece + tail).strip()
+        Rewrite.of(text, head + piece + tail)
         for piece in pieces
         if joins(head, piece + tail) <= joins(head, text[start:])
         if joins(head + piece, tail) <= joins(text[:end], tail)
@@ -69,6 +81,13 @@ def vetted(problems: Iterable[Problem], load: Callable[[Text], object]) -> list[
             for lead, some in hint.rewrites.items()
             if (found := dict.fromkeys(found for one in some for found in working(one)))
         ]
-        return "\n".join(lines) or str(hint)
+        rewrites = (one for some in hint.rewrites.values() for one in some)
+        swaps = dict.fromkeys(
+            (one.original, found)
+            for one in rewrites
+            if isinstance(one, Rewrite)
+            for found in working(one)
+        )
+        return advice("\n".join(lines) or hint, *swaps)
 
     return [evolve(p, hint=worded(p.hint)) if isinstance(p.hint, Offer) else p for p in problems]

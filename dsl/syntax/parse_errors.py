@@ -7,10 +7,10 @@ from typing import Any
 
 from ..source.document import Text
 from ..source.errors import Error
-from ..source.spelling import listed, nearest
+from ..source.spelling import did_you_mean, listed, nearest
 from .dice_modifiers import TAUGHT
 from .foreign_notation import recognised
-from .offers import offer
+from .offers import offer, replaced
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _KEYWORDS = ["and", "or", "not", "if", "then", "else", "for", "in"]
@@ -68,7 +68,7 @@ def _stacking(word: str, expected: Any) -> tuple[str, str]:
     words = [word for name, words in _STACKING_WORDS.items() if name in expected for word in words]
     message = f"A stacking phrase cannot have `{word}` here." if word else "This phrase is cut off."
     meant = nearest(word, words)
-    return message, f"Did you mean `{meant}`?" if meant else f"Next comes {listed(words, 'or')}."
+    return message, did_you_mean(word, meant) if meant else f"Next comes {listed(words, 'or')}."
 
 
 def _formula(text: Text, plain: str, at: int, first: int, last: int) -> Error:
@@ -111,14 +111,14 @@ def _misplaced(plain: str, first: int, last: int) -> tuple[str, str]:
     shape = "Write `if CONDITION then VALUE else VALUE`."
     if word == "=":
         lead = "To test for equal, use `==`"
-        mended = f"{plain[:first]}=={plain[last:]}"
-        return "One `=` does not compare.", offer({f"{lead}:": [mended]}, f"{lead}.")
+        mended = replaced(plain, first, last, ["=="])
+        return "One `=` does not compare.", offer({f"{lead}:": mended}, f"{lead}.")
     if word[:1].isalpha() and _ON_DICE.search(plain[max(0, first - 60) : first]):
         return f"`{word}` is not a modifier of dice.", f"The modifiers are: {TAUGHT}."
     if word == "," and before:
         return "A comma does not belong here.", "A list goes in brackets, as in `[1d6, 1d8]`."
     if word.isalpha() and (meant := nearest(word, _KEYWORDS)) and word not in _KEYWORDS:
-        return f"`{word}` does not belong here.", f"Did you mean `{meant}`?"
+        return f"`{word}` does not belong here.", did_you_mean(word, meant)
     if word in ("if", "?", ":") or (ifs > thens and not re.search(r"\bfor\b", before)):
         return "This choice is not complete.", shape
     if re.search(r"([-+*/%<>=,.]|\b(and|or|not|in|then|else))$", before) or not before:
@@ -138,7 +138,10 @@ def _misplaced(plain: str, first: int, last: int) -> tuple[str, str]:
         is_prose = (
             word[0].isalpha() and plain[first - 1].isspace() and not _MECHANICS.search(plain, first)
         )
-        lead, comments = "Add an operator such as `+`", [f"{before} # {plain[first:]}"] * is_prose
+        lead, comments = (
+            "Add an operator such as `+`",
+            replaced(plain, len(before), first, [" # "] * is_prose),
+        )
         hint = offer({f"{lead}, or make the rest a comment:": comments}, f"{lead}.")
         return f"Something is missing before `{word}`.", hint
     return f"`{word}` means nothing here.", "Remove it, or put quotes around text."

@@ -36,7 +36,7 @@ from ..dsl.source.document import Items, Node, Table, Text, read_plain_document,
 from ..dsl.source.errors import MOST_PROBLEMS, Error, LimitError, Place, Problem
 from ..dsl.source.limits import Allowance, Limits
 from ..dsl.source.outline import Part
-from ..dsl.source.spelling import folded_key, listed, nearest, plain_name, suggestion
+from ..dsl.source.spelling import did_you_mean, folded_key, listed, nearest, plain_name, suggestion
 from ..dsl.syntax.parser import TYPOGRAPHY
 from ..play.walker import Walker
 from ..runtime.foreign import native
@@ -339,7 +339,7 @@ class Reader:
             raise Error(
                 f"The sheet {sheet.name} has no field `{key}`.",
                 _place(key),
-                f"Did you mean `{meant}`? To keep `{key}` as a note, give `{meant}` as well.",
+                did_you_mean(key, meant, f"To keep `{key}` as a note, give `{meant}` as well."),
             )
 
     def inputs(self, rule: str, slots: Mapping[str, Slot], values: Mapping[str, Any]) -> list[Any]:
