@@ -12,6 +12,7 @@ from houserule import Error
 from houserule.report.words import suggestion
 
 Texts = dict[str, str]
+_ROLL = re.compile(r"(?i)^(\d*d(?:\d+|%)|\d+(?: ?[-–] ?\d+|\+)?):? +")
 
 
 def scalar(text: str) -> str:
@@ -65,13 +66,26 @@ def from_template(name: str, template: str) -> Texts:
     return _with_characters(name, text, {one.name: one.read_text("utf-8") for one in files})
 
 
+def _as_file(table: str) -> tuple[str, str]:
+    """Rows of cells are kept as a spreadsheet, and lists and Markdown tables as a note."""
+    lines = [line.strip() for line in table.split("\n") if line.strip()]
+    if "\t" in table:
+        return table, ".tsv"
+    if re.search(r"(?m)^ *(\|? *:?-{3}|[-*+] |\d+[.)] )", table):
+        return table, ".md"
+    # Text that is copied from a book has only a space after each roll.
+    if len(lines) > 1 and all(map(_ROLL.match, lines[1:])):
+        return "\n".join(_ROLL.sub(r"\1\t", line) for line in lines), ".tsv"
+    if all("," in line or ";" in line for line in lines):
+        return table, ".csv"
+    return "\n".join(f"- {line}" for line in lines), ".md"
+
+
 def from_table(name: str, table: str) -> Texts:
-    """Rows of cells are kept as a spreadsheet, and a list or a Markdown table as a note."""
-    is_note = "\t" not in table and re.search(r"(?m)^ *(\|? *:?-{3}|[-*+] |\d+[.)] )", table)
-    suffix = ".md" if is_note else ".tsv" if "\t" in table else ".csv"
+    table, suffix = _as_file(table.strip("\n").replace("\r\n", "\n"))
     part = str(PurePosixPath(name).with_suffix(suffix))
     text = f"title: {title_of(name)}\ninclude: {scalar(part)}  # each table in it is a rule\n"
-    texts = {name: text, part: table.strip("\n") + "\n"}
+    texts = {name: text, part: f"{table}\n"}
     houserule.load(name, sources=texts)
     return texts
 

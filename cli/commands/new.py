@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,36 +12,11 @@ import click
 import houserule
 from houserule import Error, Limits, Ruleset
 from houserule.report.words import suggestion
+from houserule.workbench.new_games import from_template, scalar, templates, title_of
 
 from .. import arguments
 from ..terminal import Styled, quoted, say, table
 
-_RULESET = """\
-# A line that starts with # is a comment. Indent with spaces.
-title: {title}
-about: Roll 2d6, add your skill, and try to reach the difficulty.
-
-constants:                     # numbers that any rule can use
-  great_margin: 4
-
-scales:                        # words in order, here each with a value
-  Difficulty: {{easy: 6, normal: 8, hard: 10}}
-
-rules:
-  check:
-    about: Try something risky.
-    inputs:                    # what a player gives; `=` sets a default
-      skill: int
-      difficulty: Difficulty = normal
-    steps:                     # each is worked out once, and others can use it
-      total: 2d6 + skill
-      success: total >= difficulty.value
-      great: total >= difficulty.value + great_margin
-    result: success
-    examples:                  # `houserule check` tests these
-      - {{given: {{skill: 1}}, dice: [3, 4], expect: {{total: 8, success: true}}}}
-      - {{given: {{skill: 1}}, odds: {{success: 7/12}}}}
-"""
 _VARIANT = """\
 # A variant says only what differs from its base. Every rule that uses a changed thing follows.
 title: {title}
@@ -80,8 +53,16 @@ _CHANGES_TRIED = 8
     ],
     help="Copy a game's character, or a whole bundled ruleset.",
 )
+@click.option(
+    "--template",
+    metavar="NAME",
+    shell_complete=lambda _, __, typed: [one for one in templates() if one.startswith(typed)],
+    help=f"Start from a small game: {', '.join(templates())}.",
+)
 @arguments.limit_option
-def new(path: Path, base: str | None, copy: str | None, limits: Limits) -> None:
+def new(
+    path: Path, base: str | None, copy: str | None, template: str | None, limits: Limits
+) -> None:
     """Start a ruleset, a variant or a character.
 
     It never overwrites a file. `houserule show` lists what there is to extend or copy.
@@ -92,12 +73,12 @@ def new(path: Path, base: str | None, copy: str | None, limits: Limits) -> None:
       houserule new harder.yaml --extends mine.yaml
       houserule new hero.yaml --copy GAME/CHARACTER
     """
-    arguments.only_one(extends=base, copy=copy)
+    arguments.only_one(extends=base, copy=copy, template=template)
     if path.name in ("", ".."):
         arguments.misuse("Name the file to write, such as mine.yaml.")
     if path.suffix.casefold() not in (".yaml", ".yml"):
         path = path.with_name(f"{path.name}.yaml")
-    file, title = quoted(str(path)), _scalar(path.stem.replace("_", " ").capitalize())
+    file, title = quoted(str(path)), title_of(path.name)
     steps = {f"check {file}": "find mistakes, and run the examples"}
     if copy:
         files = _copied(copy, path, limits)
@@ -107,9 +88,13 @@ def new(path: Path, base: str | None, copy: str | None, limits: Limits) -> None:
         files = {path: _variant(houserule.load(base, limits=limits), path, title).encode()}
         steps[f"compare {quoted(base)} {file}"] = "see what it does to the odds"
     else:
-        files = {path: _RULESET.format(title=title).encode()}
-        steps[f"roll {file} check skill=1"] = "play its rule"
-        steps[f"odds {file} check --vary skill=0..4"] = "see the odds"
+        texts = from_template(path.name, template or "tiny")
+        files = {path.parent / name: text.encode() for name, text in texts.items()}
+        if template:
+            steps[f"show {file}"] = "list its rules and characters"
+        else:
+            steps[f"roll {file} check skill=1"] = "play its rule"
+            steps[f"odds {file} check --vary skill=0..4"] = "see the odds"
     if clash := next((one for one in files if one != path and one.exists()), None):
         hint = f"Nothing was written. Copy it into a folder of its own: `{path.stem}/{path.name}`."
         raise houserule.Error(f"This game has a part {clash}, and that file exists.", hint=hint)
@@ -152,18 +137,13 @@ def _copied(name: str, path: Path, limits: Limits) -> dict[Path, bytes]:
     raise Error(f"There is no bundled character or ruleset called `{name}`.", hint=hint)
 
 
-def _scalar(text: str) -> str:
-    is_plain = re.fullmatch(r"[\w.][\w ./-]*", text) and text != "removed"
-    return text if is_plain else json.dumps(houserule.printable(text), ensure_ascii=False)
-
-
 def _variant(base: Ruleset, path: Path, title: str) -> str:
     own = base.files[-1]
     name = own.bundled or str(Path(own.name).resolve())
     if not own.bundled:
         with suppress(ValueError):  # On another drive, there is no relative path.
             name = Path(os.path.relpath(name, path.resolve().parent)).as_posix()
-    text = _VARIANT.format(title=title, base=_scalar(name))
+    text = _VARIANT.format(title=title, base=scalar(name))
     if numbers := [(key, value) for key, value in base.constants.items() if type(value) is int]:
         text += _CONSTANTS + "".join(f"#   {key}: {value}\n" for key, value in numbers[:3])
     for _, change in zip(range(_CHANGES_TRIED), _changes(base), strict=False):
