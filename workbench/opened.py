@@ -15,6 +15,14 @@ from . import variants
 from .workspace import BUNDLED, Loading, Workspace
 
 
+def _start(place: Place) -> dict[str, int]:
+    return {"line": place.line, "column": place.column}
+
+
+def _end(place: Place) -> dict[str, int]:
+    return _start(Place(place.source, place.end, place.end))
+
+
 class OpenGame:
     """`key` names its main file. Each of the `drafts` stands in for the file of that key."""
 
@@ -90,14 +98,18 @@ class OpenGame:
         except Error:
             return None
         length = len(place.text.partition("\n")[0])
-        return {"file": key, "line": place.line, "column": place.column, "length": length}
+        return {"file": key, **_start(place), "length": length}
 
     def problem(self, problem: Problem) -> dict[str, Any]:
         where = problem.place and self.place(problem.place)
         if not where:
             return self.unplaced(problem)
         elsewhere = "" if where["file"] == self.key else where["file"].removeprefix(BUNDLED)
-        return self.unplaced(problem) | where | {"elsewhere": elsewhere}
+        mends = [
+            where | _start(one.place) | {"end": _end(one.place), "text": one.text}
+            for one in problem.mends
+        ]
+        return self.unplaced(problem) | where | {"elsewhere": elsewhere, "mends": mends}
 
     @staticmethod
     def unplaced(problem: Problem) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from collections import Counter
 
 from attrs import evolve
 
+from ..assistance import Cursor
 from ..messages import Reply, Request, Routes
 
 _MOST_LISTED = 50
@@ -28,4 +29,18 @@ def review(request: Request) -> Reply:
     }
 
 
-ROUTES: Routes = {"review": review}
+def _cursor(request: Request) -> Cursor:
+    where = request.get("file", str), request.get("line", int), request.get("column", int)
+    return Cursor(request.game, *where)
+
+
+def complete(request: Request) -> Reply:
+    """The place is where the word being typed starts."""
+    return {"options": _cursor(request).completions()}
+
+
+def describe(request: Request) -> Reply:
+    return {"name": _cursor(request).description()}
+
+
+ROUTES: Routes = {"review": review, "complete": complete, "describe": describe}
