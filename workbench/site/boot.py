@@ -6,7 +6,6 @@ import base64
 import gc
 import json
 import os
-import shutil
 import sys
 import time
 from collections.abc import Callable
@@ -15,6 +14,7 @@ from types import SimpleNamespace
 
 # A worker has one thread, and no clock of processor time.
 time.thread_time = time.perf_counter
+os.environ["XDG_CACHE_HOME"] = str(Path(__file__).with_name("cache"))  # filled as a site is built
 
 
 class _Wanted(BaseException):
@@ -43,14 +43,10 @@ class Engine:
         sys.meta_path.insert(0, self._awaited)
         gc.set_threshold(50_000)
 
-        import houserule
         from houserule.workbench.workspace import Workspace
 
-        tables = Path.home() / ".cache/houserule"
-        for folder in (tables, self._folder, *map(self._folder.joinpath, self._site["folders"])):
+        for folder in (self._folder, *map(self._folder.joinpath, self._site["folders"])):
             folder.mkdir(parents=True, exist_ok=True)
-        for path in Path(houserule.__file__).parent.glob("grammar-*"):
-            shutil.copy(path, tables)
         self.hold("{}")
         self._workspace = Workspace(self._site["game"], self._folder)
 

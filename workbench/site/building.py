@@ -1,4 +1,4 @@
-"""Gather the files of a site: the page, the engine, the game, and answers to the first questions."""
+"""Gather a site's files: the page, the engine, the game, and answers to the first questions."""
 
 from __future__ import annotations
 
@@ -100,7 +100,7 @@ def _opening(site: dict[str, Any], engine: dict[str, Path], pyodide: Path) -> di
 
 def build(game: str | None, say: runtime.Say) -> Site:
     require_page()
-    site = _game(game) | {"packages": list(runtime.WHEELS)}
+    site: dict[str, Any] = {**_game(game), "packages": list(runtime.WHEELS)}
     engine = engine_files(say)
     say("Writing the rulebook and the first chart.")
     site |= _opening(site, engine, runtime.pyodide(say))
@@ -116,11 +116,11 @@ def build(game: str | None, say: runtime.Say) -> Site:
         },
     }
     site["page"] = [name for name in files if not name.endswith(".txt")]
-    site["engine"] = {}
+    site["engine"] = addresses = dict[str, str]()
     for name, path in engine.items():
         # A name changes when its file does, so a browser may keep the file for good.
         address = f"engine/{_digest(data := path.read_bytes())}-{name}"
-        files[address], site["engine"][name] = data, address
+        files[address], addresses[name] = data, address
     site["build"] = _digest(json.dumps([site, list(map(_digest, files.values()))]).encode())
     files["site.json"] = json.dumps(site, separators=(",", ":")).encode()
     return Site(files, tuple(site["files"]))

@@ -52,8 +52,9 @@ def main() -> None:
     for name in (one for one in own if one.endswith(".py")):
         with suppress(ImportError):  # It needs NumPy, say, or a server.
             import_module(name.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
-    import_module("houserule").load("quad")  # which also builds the parser's tables
-    own |= {f"houserule/{path.name}": path for path in Path.home().glob(".cache/houserule/*")}
+    houserule = import_module("houserule")
+    houserule.load(next(iter(houserule.bundled())))  # which leaves the parser's tables in the cache
+    own |= {f"cache/{name}": path for name, path in _files(_OWN / "cache").items()}
     paths = (str(getattr(module, "__file__", "")) for module in list(sys.modules.values()))
     imported = {path.replace(standard, str(_LIBRARIES)) for path in paths}
     _pack("libraries.zip", _files(_LIBRARIES), imported)

@@ -1,4 +1,4 @@
-"""Write a site as a folder or a zip. It replaces only the files of a site that was written before."""
+"""Write a site as a folder or a zip. It replaces only what an earlier build wrote."""
 
 from __future__ import annotations
 

@@ -2,7 +2,7 @@
 
 const GRACE = 120; // milliseconds that any question may run for
 const MOST_INTERRUPTIONS = 4;
-const SLOW = /^(book|balancing|odds\/(moves|strategy)|outline\/variables|editing\/review|play\/hint)/;
+const SLOW = /^(book|balancing|odds\/(moves|strategy)|outline\/variables|editing\/review|play\/worths)/;
 
 /** The lowest goes first. Those of rank 0 are never interrupted. */
 function rankOf(route, body) {
