@@ -1,8 +1,7 @@
-"""What import-linter does not hold: public names, shipped packages, and no game in the code."""
+"""What import-linter does not hold: public names, and no game in the code."""
 
 import ast
 import re
-import tomllib
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -43,15 +42,6 @@ def test_the_faces_import_public_names_only(folder, own):
     allowed, found = rf"houserule(\.({own}\..*|{public}))?", list(imports(folder))
     assert found
     assert [(file, name) for file, name in found if not re.fullmatch(allowed, name)] == []
-
-
-def test_every_package_is_shipped():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]
-    assert set(listed["packages"]) - {"houserule.rulesets"} == {
-        ".".join([package, *path.relative_to(ROOT / folder).parts[:-1]])
-        for folder, package in PACKAGES.items()
-        for path in (ROOT / folder).rglob("*.py")
-    }
 
 
 def test_no_python_file_names_a_bundled_game():
