@@ -22,7 +22,7 @@ EDITS = {
     "homebrew skill_roll": "larger: min(level",
 }
 _KEYS = "123456789"
-_QUIET = "--disable-quic --no-first-run --disable-background-networking --disable-component-update"
+QUIET = "--disable-quic --no-first-run --disable-background-networking --disable-component-update"
 _STOPWATCH = """() => {
     window.lap = new Promise((done) => {
         let pressed;
@@ -59,7 +59,7 @@ def measure(name: str) -> Report:
         sync_playwright() as playwright,
     ):
         chromium = shutil.which("chromium")
-        page = playwright.chromium.launch(executable_path=chromium, args=_QUIET.split()).new_page()
+        page = playwright.chromium.launch(executable_path=chromium, args=QUIET.split()).new_page()
         page.goto(address)
         page.select_option("#rule", rule)
         page.wait_for_selector("#odds[aria-busy=false] .chart svg")

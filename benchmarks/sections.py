@@ -297,6 +297,18 @@ def workbench_rows() -> Rows:
         yield f"`{name}`", partial(_keystroke, name)
 
 
+def _visit(game: str, bench: Bench) -> Row:
+    (ours,) = bench.in_turn(_ours("visits", "measure", game), runs=1)
+    megabytes = ours["bytes"] / 1e6
+    cells = [_time(ours["book"]), _time(ours["wall"]), f"{megabytes:.1f} MB", "5 s, 15 MB"]
+    return Row(cells, ours["wall"] < 5 and megabytes < 15)
+
+
+def site_rows() -> Rows:
+    for game in "quad", "delve":
+        yield f"`{game}`", partial(_visit, game)
+
+
 def game_rows() -> Rows:
     yield "load a bestiary of 3,000 rows and 30 columns", _bestiary
     yield "load 300 rows, 30 rules in 3 parts", partial(_grown, "load", [(300, 3), (3000, 30)], 10)
@@ -385,6 +397,13 @@ SECTIONS = [
         "From a key press in a bundled game's text to the new chart, by the clock, over nine keys. "
         "It needs Chromium and the `test` extra.",
         ("median", "slowest", "target"),
+    ),
+    Section(
+        "Static site",
+        site_rows,
+        "A first visit, by the clock, to a host on the same machine that compresses nothing. "
+        "It needs Chromium and the `test` extra.",
+        ("rulebook", "first roll", "fetched by then", "target"),
     ),
     Section(
         "Scaling",

@@ -65,7 +65,7 @@ def _is_bundled(path: Path, main: Path, shipped: Path) -> bool:
     return path.resolve().is_relative_to(shipped) and not main.resolve().is_relative_to(shipped)
 
 
-def _game(name: str | None) -> dict[str, Any]:
+def game_folder(name: str | None) -> dict[str, Any]:
     """The game's folder as the worker makes it. No folder above it keeps its name."""
     named: dict[str, Path] = {}
     if name and (own := houserule.load(name, limits=LIMITS).files[-1]).path and not own.bundled:
@@ -100,7 +100,7 @@ def _opening(site: dict[str, Any], engine: dict[str, Path], pyodide: Path) -> di
 
 def build(game: str | None, say: runtime.Say) -> Site:
     require_page()
-    site: dict[str, Any] = {**_game(game), "packages": list(runtime.WHEELS)}
+    site: dict[str, Any] = {**game_folder(game), "packages": list(runtime.WHEELS)}
     engine = engine_files(say)
     say("Writing the rulebook and the first chart.")
     site |= _opening(site, engine, runtime.pyodide(say))
