@@ -85,7 +85,7 @@ class Ledger:
         if text not in self._foreseen:
             self._foreseen[text] = None
             with suppress(Error):
-                self._foreseen[text] = parser.parse(text, "formula", self._foresight)
+                self._foreseen[text] = parser.parse(text, "formula", self._foresight, False)
         return self._foreseen[text]
 
     @cached_property

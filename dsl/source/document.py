@@ -13,13 +13,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ruamel.yaml import events
-from ruamel.yaml.error import YAMLError
-
-from . import yaml_errors
+from . import events, yaml_errors
 from .errors import Error, Place, Problem, Source
+from .events import Event
 from .limits import Allowance
-from .scanning import yaml_events
 
 _MERGE_KEY = "<<"
 _LEADING_FIGURES = re.compile(r"[-+]?[1-9]\d{0,2}")
@@ -117,15 +114,16 @@ def decoded(data: bytes, name: str) -> Source:
         ) from None
 
 
-def read_document(source: Source, allowance: Allowance, problems: list[Problem]) -> Node:
+def read_document(
+    source: Source, allowance: Allowance, problems: list[Problem], is_bundled: bool = False
+) -> Node:
     """Slips that leave the structure readable go to `problems`; any other is raised."""
     builder = _NodeBuilder(source, allowance, problems)
     try:
-        for event in yaml_events(source.text):
+        for event in (events.cached if is_bundled else events.scanned)(source):
             builder.take(event)
-    except (YAMLError, ValueError, OverflowError, AssertionError) as error:
-        # The scanner lets the last three escape, for bad escapes and %YAML versions.
-        raise Error.of([*problems, yaml_errors.translate(error, source)]) from None
+    except events.Unreadable as error:
+        raise Error.of([*problems, yaml_errors.translate(error.args[0], source)]) from None
     return builder.root
 
 
@@ -150,14 +148,14 @@ class _NodeBuilder:
         self.root: Node = Text.at("", Place(source, 0, 0))
         self.rooted = False
         self.count = 0
-        self.open: list[tuple[Items, Any, int]] = []
+        self.open: list[tuple[Items, Event, int]] = []
         self.anchors: dict[str, tuple[Node, int]] = {}
         self.written_to = 0  # where the latest node ends, or the alias that stands for it
 
-    def take(self, event: Any) -> None:
-        place = Place(self.source, event.start_mark.index, event.end_mark.index)
-        if isinstance(event, events.AliasEvent):
-            if event.anchor not in self.anchors:
+    def take(self, event: Event) -> None:
+        place = Place(self.source, event.start, event.end)
+        if event.kind == events.ALIAS:
+            if event.anchor is None or event.anchor not in self.anchors:
                 raise Error.of([yaml_errors.needs_quotes(place)])
             node, size = self.anchors[event.anchor]
             self._count(size, place)
@@ -165,29 +163,29 @@ class _NodeBuilder:
                 raise self.allowance.limits.passed("depth", place)
             self.written_to = place.end
             self._add(node)
-        elif isinstance(event, events.NodeEvent):
-            self._begin(event, place)
-        elif isinstance(event, events.CollectionEndEvent):
+        elif event.kind == events.END:
             self._end(place)
+        else:
+            self._begin(event, place)
 
     def _count(self, size: int, place: Place) -> None:
         self.count += size
         self.allowance.spend("nodes", size, place)
 
-    def _begin(self, event: Any, place: Place) -> None:
+    def _begin(self, event: Event, place: Place) -> None:
         before = self.count
         self._count(1, place)
-        if event.tag is not None:
+        if event.has_tag:
             raise Error.of([*self.problems, yaml_errors.tagged(place)])
-        if isinstance(event, events.ScalarEvent):
+        if event.kind == events.SCALAR:
             self._finish(self._scalar(event, place), event, before)
             return
         if len(self.open) >= self.allowance.limits.depth:
             raise self.allowance.limits.passed("depth", place)
         self.open.append((Items(), event, before))
 
-    def _scalar(self, event: Any, place: Place) -> Text:
-        value, style = event.value, event.style or ""
+    def _scalar(self, event: Event, place: Place) -> Text:
+        value, style = event.value, event.style
         if style in ("|", ">") and not value:
             self.problems.append(yaml_errors.needs_quotes(place))
         if not style and _CURLY_QUOTED.fullmatch(value):
@@ -199,12 +197,12 @@ class _NodeBuilder:
 
     def _end(self, end: Place) -> None:
         items, event, before = self.open.pop()
-        node = self._table(items) if isinstance(event, events.MappingStartEvent) else items
-        node.flow = bool(event.flow_style)
+        node = self._table(items) if event.kind == events.TABLE else items
+        node.flow = event.is_flow
         last = self.written_to if items and not node.flow else end.end
         if node.flow:
             self._check_commas(items, node)
-        start = event.start_mark.index
+        start = event.start
         node.place = Place(self.source, start, max(start, last))
         self._finish(node, event, before)
 
@@ -253,7 +251,7 @@ class _NodeBuilder:
             for name, value in base.items():
                 table.setdefault(name, value)
 
-    def _finish(self, node: Node, event: Any, before: int) -> None:
+    def _finish(self, node: Node, event: Event, before: int) -> None:
         self.written_to = node.place.end
         if event.anchor:
             # A long scalar costs its length each time that it is used.

@@ -21,8 +21,7 @@ from .shelf import Shelf
 from .spelling import NAME, did_you_mean, listed, nearest, suggestion
 from .stores import DISK, Store, Texts
 from .tables.grid import Grid
-from .tables.random_tables import TABLE_SUFFIXES, is_table_file, read_random_tables
-from .tables.reading import read_grid
+from .tables.kinds import TABLE_SUFFIXES, is_table_file
 
 _SUFFIXES = (*YAML, *TABLE_SUFFIXES)
 _HOW_TO_NAME = {
@@ -199,7 +198,7 @@ class Layers:
         is_held = isinstance(store, Texts)
         own = bundled_rulesets().get(path.stem) if path and not is_held else None
         bundled = own.stem if own and path and own.resolve() == path.resolve() else None
-        reading = self._document(source, is_shared=bool(self._open or bundled))
+        reading = self._document(source, bool(bundled), is_shared=bool(self._open or bundled))
         source, root, resolved = reading.source, reading.parsed, path and store.resolved(path)
         self._open.append(resolved)
         self._open_lineages.append({source})
@@ -228,18 +227,24 @@ class Layers:
 
     def _spreadsheet(self, name: Text, whole: Layer) -> Layer:
         path = whole.folder.find(name)
-        reading = self._shared(whole.folder.read(path, name.place), read_grid)
+        from .tables.reading import read_grid
+
+        reading = self._shared(whole.folder.read(path, name.place), read_grid, is_grid=True)
         grid = whole.grids[name.place] = reading.parsed
         self.allowance.spend("table_cells", len(grid.header) * len(grid.rows), name.place)
         nothing = Text.at("", Place(reading.source, 0, 0))
         return evolve(whole, reading=reading, root=nothing, path=path, bundled=None)
 
     def _shared(
-        self, source: Source, parse: Callable[[Source, Allowance], Any], is_shared: bool = True
+        self,
+        source: Source,
+        parse: Callable[[Source, Allowance], Any],
+        is_shared: bool = True,
+        is_grid: bool = False,
     ) -> Reading:
         """A file that one ruleset names twice is read twice, as each layer has its own source."""
         allowance = self.allowance
-        key = source.name, source.text, source.data, allowance.limits, parse is read_grid
+        key = source.name, source.text, source.data, allowance.limits, is_grid
         known = readings.get(key)
         if known and known.source not in self._read and allowance.affords(known.costs):
             for limit, cost in known.costs.items():
@@ -254,14 +259,17 @@ class Layers:
         is_new = is_shared and not known and len(self.problems) == faults
         return readings.put(key, reading) if is_new else reading
 
-    def _document(self, source: Source, is_shared: bool = True) -> Reading:
+    def _document(self, source: Source, is_bundled: bool, is_shared: bool = True) -> Reading:
         if is_table_file(source):
             # It is in the game's own folder, or the user named it, so errors may quote it.
             self.named_at.pop(source.name, None)
+            from .tables.random_tables import read_random_tables
+
             return self._shared(source, read_random_tables, is_shared)
         if source.data and size_limit(Path(source.name)) != "bytes":
             self.allowance.spend("bytes", len(source.data), Place(source, 0, 0))
-        reading = self._shared(source, partial(read_document, problems=self.problems), is_shared)
+        read = partial(read_document, problems=self.problems, is_bundled=is_bundled)
+        reading = self._shared(source, read, is_shared)
         self.roots[reading.source] = reading.parsed
         return reading
 
@@ -277,7 +285,7 @@ class Layers:
         self._lineages[store.resolved(path)] = whole.lineage
         if is_on_disk and size_limit(path) == "bytes":
             self.named_at[whole.folder.name_of(path)] = name.place
-        reading = self._document(whole.folder.read(path, name.place))
+        reading = self._document(whole.folder.read(path, name.place), bool(whole.folder.shown))
         root = reading.parsed
         for base in _named(root, "extends"):
             hint = f"Move it to {whole.main.name}, or name this file under `extends` there."

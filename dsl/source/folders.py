@@ -12,7 +12,7 @@ from .errors import Error, Place, Source
 from .limits import Allowance
 from .spelling import did_you_mean, nearest
 from .stores import DISK, Store, Texts
-from .tables.random_tables import TABLE_SUFFIXES
+from .tables.kinds import TABLE_SUFFIXES
 
 YAML = (".yaml", ".yml")
 _STAY_INSIDE = "Move it into that folder or one below it, and name it from there: `data/gear.csv`."

@@ -8,7 +8,7 @@ from .document import Node, Table, Text
 from .errors import Error
 from .spelling import listed, nearest
 from .tables.grid import name_of
-from .tables.reading import GRID_SUFFIXES
+from .tables.kinds import GRID_SUFFIXES
 
 FROM_FILE, BY_DEFAULT = "from file", "by default"
 BLANKS = ("", "-", "--", "–", "—")  # how tables print a cell that has nothing

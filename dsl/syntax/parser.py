@@ -13,6 +13,7 @@ from typing import Any, cast
 import lark
 from lark import Lark, Token, UnexpectedInput
 
+from ..source.caches import cache_file
 from ..source.document import Text
 from ..source.errors import Error, Problem
 from ..source.limits import Allowance, Limits
@@ -97,16 +98,12 @@ def check_lark() -> None:
 
 @cache
 def _parser() -> Lark:
-    from platformdirs import user_cache_path
-
     shape = {"keep_all_tokens": True, "maybe_placeholders": False, "tree_class": Syntax}
     build = partial(Lark, GRAMMAR.read_text("utf-8"), parser="lalr", start=STARTS, **shape)
     # Lark's default cache is a pickle in the temp folder, where other users could plant one.
-    with suppress(OSError, RuntimeError):  # the latter with no home directory
-        # With no home, some versions of platformdirs name a folder `~` in the current one.
-        if (folder := user_cache_path("houserule")).is_absolute():
-            folder.mkdir(parents=True, exist_ok=True)
-            return build(cache=str(folder / f"grammar-{sys.implementation.cache_tag}.lark"))
+    if file := cache_file(f"grammar-{sys.implementation.cache_tag}.lark"):
+        with suppress(OSError):
+            return build(cache=str(file))
     return build()
 
 
@@ -126,7 +123,7 @@ def tree_of(plain: str, start: str) -> Syntax:
     return tree
 
 
-def parse(text: Text, start: str, allowance: Allowance) -> Syntax:
+def parse(text: Text, start: str, allowance: Allowance, explains: bool = True) -> Syntax:
     limits = allowance.limits
     if len(text) > limits.text:
         raise limits.passed("text", text.place)
@@ -135,6 +132,8 @@ def parse(text: Text, start: str, allowance: Allowance) -> Syntax:
     try:
         tree = tree_of(plain, start)
     except UnexpectedInput as error:
+        if not explains:
+            raise Error("This cannot be read.", text.place) from None
         raise parse_errors.explain(error, text, plain, start) from None
     if tree.depth > limits.depth:
         raise limits.passed("depth", text.place, "Split it into several steps.")

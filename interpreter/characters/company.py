@@ -14,7 +14,7 @@ from ..dsl.source.files import Layer, bundled_folder
 from ..dsl.source.folders import YAML, Folder
 from ..dsl.source.limits import Allowance
 from ..dsl.source.tables.grid import name_of
-from ..dsl.source.tables.reading import GRID_SUFFIXES
+from ..dsl.source.tables.kinds import GRID_SUFFIXES
 from .rows import Row, rows_of
 from .storage import await_saves
 

@@ -19,9 +19,7 @@ from . import columns, foundry
 from .columns import DICE, Rolling
 from .grid import Grid, name_of
 from .layouts import has_rolls, separated
-from .reading import GRID_SUFFIXES, read_grids
-
-TABLE_SUFFIXES = (*GRID_SUFFIXES, ".json")
+from .reading import read_grids
 
 _AMOUNT = re.compile(rf"(?i)[-+]?(0|[1-9]\d{{0,17}})(\.\d\d?)?|(?!.*w){DICE}")
 _INLINE_ROLL = re.compile(rf"(?i)\[\[(?:/\w+ )? ?({DICE}) ?(?:\[[\w ]*\])? ?(?:#[^\[\]]*)?\]\]")
@@ -49,11 +47,6 @@ _NOT_NAMES = frozenset(
     ]
 )
 _LONGEST_NAME = 70
-
-
-def is_table_file(source: Source) -> bool:
-    name = source.name.casefold()
-    return name.endswith(GRID_SUFFIXES) or (name.endswith(".json") and foundry.is_export(source))
 
 
 def read_random_tables(source: Source, allowance: Allowance) -> Table:

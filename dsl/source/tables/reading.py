@@ -5,10 +5,9 @@ from __future__ import annotations
 from ..errors import Error, Place, Source
 from ..limits import Allowance
 from .grid import Grid
+from .kinds import GRID_SUFFIXES as GRID_SUFFIXES
+from .kinds import NOTE_SUFFIXES
 from .spreadsheets import read_spreadsheet
-
-NOTE_SUFFIXES = (".md", ".markdown")
-GRID_SUFFIXES = (".csv", ".tsv", *NOTE_SUFFIXES)
 
 
 def read_grids(source: Source, allowance: Allowance) -> list[Grid]:
