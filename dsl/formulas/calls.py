@@ -12,7 +12,7 @@ from ..core.nodes import NONE, Bindings, Call, Core, Note, Site, Typed, item, op
 from ..core.scope import Scope
 from ..core.types import Member, Sheet, Slot, Type, filling_order
 from ..source.errors import Broken
-from ..source.spelling import listed, nearest
+from ..source.spelling import did_you_mean, listed, nearest
 from ..syntax.parser import Syntax
 from . import rerolls, stacking
 
@@ -42,9 +42,8 @@ def check_call(scope: Scope, node: Syntax, expected: Type | None) -> Typed:
     ]
     alike = (own for own, builtin in BUILTINS.items() if name in builtin.elsewhere)
     meant = next(alike, None) or nearest(name, known_names)
-    hint = (
-        f"Did you mean `{meant}`?" if meant else "`houserule show --builtins` lists the built-ins."
-    )
+    hint = "`houserule show --builtins` lists the built-ins."
+    hint = did_you_mean(name, meant) if meant else hint
     if name in scope.names or name in definitions.constant_parts:
         hint = f"`{name}` is a value. To multiply it, write `{name} * (...)`."
     raise scope.error(node.children[0], f"There is no rule or built-in called `{name}`.", hint)

@@ -15,8 +15,8 @@ from ..core.types import (
     Sheet,
     Type,
 )
-from ..source.errors import Problem
-from ..source.spelling import listed, nearest, suggestion
+from ..source.errors import Problem, advice
+from ..source.spelling import did_you_mean, listed, nearest, suggestion
 from ..syntax.foreign_notation import recognised
 from ..syntax.parser import Syntax
 
@@ -97,12 +97,13 @@ def _hint(scope: Scope, name: str, expected: Type | None) -> str:
     if name in definitions.rule_parts:
         return f"`{name}` is a rule. Call it with parentheses: `{name}(...)`."
     if (dice := _NAMED_DICE.fullmatch(name)) and dice[1] in scope.names:
-        return f"For that many dice, write `({dice[1]}){dice[2]}`."
+        rolled = f"({dice[1]}){dice[2]}"
+        return advice(f"For that many dice, write `{rolled}`.", (name, rolled))
     words = [word for scale in definitions.scales.values() for word in scale.words]
     likely = list(expected.words) if isinstance(expected, Scale) else []
     others = [*scope.names, *definitions.constant_parts, *_TRUTHS, *words, *definitions.scales]
     if meant := nearest(name, likely + others):
-        return f"Did you mean `{meant}`?"
+        return did_you_mean(name, meant)
     if isinstance(expected, Scale):
         return f"The words of {expected.name} are {listed(likely)}."
     if scope.text.style in ("'", '"'):
