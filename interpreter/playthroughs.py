@@ -5,19 +5,17 @@ It keeps only the dice and picks so far. Each step plays the rule again from its
 
 from __future__ import annotations
 
-import ast
 import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from fractions import Fraction
 from functools import partial
-from math import isfinite
 from typing import Any
 
 from attrs import evolve, frozen
 
 from .analysis.answering import Choice, asked
 from .analysis.game import Game, Inputs
+from .characters.stored import tagged, untagged
 from .dsl.source.errors import Error
 from .play.choosing import Moment, Pick
 from .rolls import Roll
@@ -169,14 +167,14 @@ class Playthrough:
         """What `Ruleset.resume` takes, fit for JSON. Keep it from the players."""
         past, rule = self._past, self._game.rule(self._past.rule)
         slots = zip(rule.inputs.items(), past.args, strict=True)
-        inputs = {str(name): _literal(exported(arg, slot.type)) for (name, slot), arg in slots}
+        inputs = {str(name): exported(arg, slot.type) for (name, slot), arg in slots}
         data = {
             "format": _FORMAT,
             "ruleset": _fingerprint(self._game),
             "rule": rule.name,
             # As text, these keep their order, their kinds of key and their figures in any store.
-            "inputs": repr(inputs),
-            "seed": repr(past.seed),
+            "inputs": json.dumps(tagged(inputs)),
+            "seed": json.dumps(past.seed),
             "dice": list(past.faces),
             "picks": list(past.picks),
             "waits_for_dice": past.waits_for_dice,
@@ -217,26 +215,12 @@ def resumed(
             )
             hint = "Resume it with the ruleset as it was, or begin it again."
             raise Error(message, rule.site.place if rule else None, hint)
-        inputs, seed = ast.literal_eval(data["inputs"]), ast.literal_eval(data["seed"])
+        inputs, seed = untagged(json.loads(data["inputs"])), json.loads(data["seed"])
         args = game.player(data["rule"])[1].bind(inputs)
         past = Past(data["rule"], args, seed, data["dice"], data["picks"], data["waits_for_dice"])
         return Playthrough(game, past, rng, cancel)
-    except (LookupError, TypeError, ValueError, SyntaxError, RecursionError, DiceError):
+    except (LookupError, TypeError, ValueError, RecursionError, DiceError):
         raise damaged from None
-
-
-def _literal(value: Any) -> Any:
-    """The value as one that `repr` writes and an input reads back."""
-    if isinstance(value, Mapping):
-        return {_literal(key): _literal(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return (list if isinstance(value, list) else tuple)(map(_literal, value))
-    if isinstance(value, str | Fraction):
-        return str(value)
-    if value is None or type(value) in (bool, int) or (type(value) is float and isfinite(value)):
-        return value
-    hint = "Give it as text or as a number."
-    raise Error(f"A field of a character holds {value!r:.40}, which cannot be stored.", hint=hint)
 
 
 def _digest(data: Any) -> str:

@@ -14,6 +14,7 @@ from .report import explanation
 from .report.explanation import Style, Working
 from .runtime.presenting import Result
 from .runtime.run import Face, Fault, Run
+from .runtime.values import exported
 
 
 class Roll(Play, Result):
@@ -35,6 +36,22 @@ class Roll(Play, Result):
         return name in self.steps or name in self.updates
 
     __iter__ = None  # __getitem__ alone would make a roll look like a sequence
+
+    def __eq__(self, other: object) -> bool:
+        """Whether the same rule or dice string, with the same inputs, went the same way."""
+        if not isinstance(other, Roll):
+            return NotImplemented
+        return self._faces == other._faces and self._course() == other._course()
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._faces))
+
+    def _course(self) -> tuple[Any, ...]:
+        rule, args = self._player.rule, self._args
+        if rule is None:
+            return self._player.query.site.place.text, list(args), self.value
+        inputs = [exported(arg, s.type) for s, arg in zip(rule.inputs.values(), args, strict=True)]
+        return rule.name, inputs, self.value, self.steps, self.updates, self.choices
 
     @property
     def choices(self) -> list[Any]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
+from uuid import UUID
 
 from ..dsl.source.errors import Error
 
@@ -20,7 +21,13 @@ _FROM_TEXT: dict[type, Callable[[str], Any]] = {
     date: date.fromisoformat,
     datetime: datetime.fromisoformat,
     time: time.fromisoformat,
+    timedelta: lambda text: timedelta(microseconds=int(text)),
     bytes: bytes.fromhex,
+    UUID: UUID,
+}
+_AS_TEXT: dict[type, Callable[[Any], str]] = {
+    bytes: bytes.hex,
+    timedelta: lambda span: str(span // timedelta(microseconds=1)),
 }
 _COLLECTIONS = (list, tuple, set, frozenset)
 _MAKERS: dict[str, Callable[[Any], Any]] = {
@@ -31,7 +38,7 @@ _MAKERS: dict[str, Callable[[Any], Any]] = {
 def typed_fields(fields: Mapping[Any, Any]) -> list[Any]:
     """Each field that JSON would change, as its name and value with their types."""
     changed = (pair for pair in fields.items() if not _is_json(dict([pair])))
-    return [[_tagged(name), _tagged(value)] for name, value in changed]
+    return [[tagged(name), tagged(value, str(name))] for name, value in changed]
 
 
 def _is_json(value: Any) -> bool:
@@ -44,29 +51,33 @@ def _is_json(value: Any) -> bool:
     return value is None or isinstance(value, str | bool)
 
 
-def _tagged(value: Any) -> Any:
+def tagged(value: Any, field: str = "") -> Any:
+    """As JSON that keeps every type and order. `field` is where it stands, for a message."""
     kind = type(value)
     if isinstance(value, Mapping):
-        return {"dict": [[_tagged(key), _tagged(item)] for key, item in value.items()]}
+        paths = (f"{field}.{key}" if field else str(key) for key in value)
+        pairs = zip(value.items(), paths, strict=True)
+        return {"dict": [[tagged(key, field), tagged(item, path)] for (key, item), path in pairs]}
     if kind in _COLLECTIONS:
-        return {kind.__name__: [_tagged(item) for item in value]}
+        return {kind.__name__: [tagged(item, field) for item in value]}
     if _is_json(value):
         return value
     if kind in _FROM_TEXT:
-        return {kind.__name__: value.hex() if kind is bytes else str(value)}
-    hint = "Give it as text or as a number."
-    raise Error(f"A field of a character holds {value!r:.40}, which cannot be stored.", hint=hint)
+        return {kind.__name__: _AS_TEXT.get(kind, str)(value)}
+    where = f"The field `{field:.80}`" if field else "A field's name"
+    message = f"{where} holds a value of the type {kind.__name__}, which cannot be stored."
+    raise Error(message, hint="Give it as text or as a number.")
 
 
-def _untagged(value: Any) -> Any:
+def untagged(value: Any) -> Any:
     if not isinstance(value, Mapping):
         return value
     ((tag, content),) = value.items()
     if tag == "dict":
-        return {_untagged(key): _untagged(item) for key, item in content}
+        return {untagged(key): untagged(item) for key, item in content}
     for kind in _COLLECTIONS:
         if tag == kind.__name__:
-            return kind(map(_untagged, content))
+            return kind(map(untagged, content))
     if tag == "Fraction" and "e" in content.casefold():
         raise ValueError(content)  # its exponent would be written out in full
     return _MAKERS[tag](content)
@@ -83,7 +94,7 @@ def is_stored(value: Any) -> bool:
 
 def stored_fields(data: Mapping[str, Any]) -> dict[Any, Any]:
     try:
-        typed = {_untagged(name): _untagged(value) for name, value in data.get("typed", ())}
+        typed = {untagged(name): untagged(value) for name, value in data.get("typed", ())}
     except (LookupError, TypeError, ValueError, ArithmeticError, AttributeError, RecursionError):
         raise Error("This stored character is damaged: its `typed` cannot be read.") from None
     names = {str(name).casefold(): name for name in typed if not isinstance(name, str)}

@@ -1,8 +1,9 @@
-"""The values of NumPy and pandas as plain Python, without importing either."""
+"""To and from the values of NumPy and pandas. Neither is imported unless the caller has done so."""
 
 from __future__ import annotations
 
 from functools import lru_cache
+from types import SimpleNamespace
 from typing import Any
 
 
@@ -28,6 +29,25 @@ def native(value: Any) -> Any:
     if hasattr(value, "to_pydatetime"):
         return value.to_pydatetime()
     return value.tolist() if hasattr(value, "tolist") else value
+
+
+def rows_array(records: list[dict[str, Any]]) -> Any:
+    """What a mapping's `__array__` must give for `pandas.DataFrame` to hold these records.
+
+    pandas takes the names of its columns from an array's items only if they are dataclasses.
+    """
+    from dataclasses import fields, make_dataclass
+
+    import numpy as np
+
+    empty = dict.fromkeys(name for record in records for name in record)
+    stand_ins = [f"column_{at}" for at in range(len(empty))]
+    row = make_dataclass(
+        "Row", stand_ins, bases=(SimpleNamespace,), init=False, repr=False, eq=False
+    )
+    for field, name in zip(fields(row), empty, strict=True):
+        field.name = name  # which need not be an identifier
+    return np.array([row(**empty | record) for record in records], object)
 
 
 def _cell(value: Any) -> Any:

@@ -11,14 +11,16 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import Executor, Future
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
+from uuid import UUID
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from markdown_it import MarkdownIt
 from places import ROOT
 
 import houserule
@@ -69,7 +71,18 @@ def test_rolls_pickle_before_and_after_they_are_compiled(quad):
     for seed in range(14):
         rolls = houserule.roll("2d6 + 11", seed=seed), quad.roll("check", {"skill": 9}, seed=seed)
         for roll in (*rolls, houserule.roll("1d6 + n", {"n": 2})):
-            assert elsewhere(roll, 600).as_data() == roll.as_data()
+            again = elsewhere(roll, 600)
+            assert again.as_data() == roll.as_data() and {again, roll} == {roll}
+
+
+def test_rolls_differ_by_their_rule_inputs_dice_or_choices(game):
+    rolls = [
+        *(houserule.roll(text, dice=[face]) for text in ("1d6", "1d8") for face in (1, 2)),
+        *(game.roll("add", {"a": a, "b": [1 - a]}) for a in (0, 1)),
+        *(game.roll("bet", dice=[3, 3], choices=[call]) for call in (True, False)),
+    ]
+    assert len(set(rolls)) == len(rolls)
+    assert game.roll("bet", dice=[3, 3]) == rolls[-2]
 
 
 def test_a_ruleset_pickles_with_its_constants_and_limits():
@@ -170,6 +183,8 @@ def test_a_character_survives_json(game):
     notes = {
         "owner": 2**60,
         "code": "007",
+        "id": UUID(int=7),
+        "played": timedelta(days=-400, microseconds=1),
         "since": [date(2020, 1, 2), datetime(2020, 1, 2, 3)],
         "odd": {1: (Fraction(1, 3), Decimal("1.10")), "1": {None, b"\xff"}, "dict": 1.5},
         7: float("inf"),
@@ -180,8 +195,10 @@ def test_a_character_survives_json(game):
     assert again == hero and repr(again["odd"][1]) == repr(notes["odd"][1])
     assert list(again["spells"]) == [2, 1]
     assert game.roll("hit", {"hero": data}, dice=[1]).updates["hero"] == {**hero, "hp": -2}
-    with pytest.raises(houserule.Error, match="cannot be stored"):
-        game.character({"pet": object()}).as_data()
+    paused = json.loads(json.dumps(game.begin("hit", {"hero": hero}, dice=[]).as_data()))
+    assert game.resume(paused).rolled([1]).roll.updates["hero"] == {**hero, "hp": -2}
+    with pytest.raises(houserule.Error, match=r"`pet\.bowl` holds .* object, which cannot"):
+        game.character({"pet": {"bowl": [object()]}}).as_data()
     with pytest.raises(houserule.Error, match="damaged"):
         game.character(data | {"typed": [["x", {"what": 1}]]})
 
@@ -256,7 +273,9 @@ def test_pandas_rows_are_inputs_and_characters(game):
     row = pandas.DataFrame({"a": [4]}).iloc[0]
     assert game.roll("add", row).value == houserule.odds("a", row).mean == 4
     assert game.roll("add", {"a": 0, "b": pandas.Series([1, 2])}).value == 3
-    assert len(pandas.DataFrame(game.vary("add", row, {"c": [True, False]}).records())) == 2
+    grid = game.vary("hit", {"hero": {}}, {"hero.hp": [1, 2]})
+    assert pandas.DataFrame(grid.records()).to_dict("records") == grid.records()
+    assert list(pandas.Series(grid).index) == list(grid) == [1, 2]
 
 
 class After:
@@ -332,17 +351,27 @@ def test_a_roll_imports_neither_odds_nor_simulation():
 
 def test_the_manuals_programs_have_the_right_types(tmp_path):
     pytest.importorskip("mypy")
-    page = (ROOT / "docs" / "embedding.md").read_text("utf-8")
-    (tmp_path / "bot.py").write_text(re.search(r'(?s)title="bot.py"\n(.*?)```\n', page)[1], "utf-8")
-    blocks = re.findall(r"(?s)```pycon\n(.*?)```\n", page.partition("## A chat bot")[0])
-    lines = [one.source for text in blocks for one in doctest.DocTestParser().get_examples(text)]
-    (tmp_path / "session.py").write_text("".join(lines), "utf-8")
+    # Unless houserule's own types are found, this is ignored for nothing, which is an error.
+    programs = {"canary.py": "import houserule\nhouserule.roll(1)  # type: ignore[arg-type]\n"}
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        session = ""
+        for block in MarkdownIt().parse(page.read_text("utf-8")):
+            if titled := re.fullmatch(r'python title="(.+)"', block.info):
+                programs[titled[1]] = block.content
+            elif block.info == "python":
+                session += block.content
+            elif block.info == "pycon":
+                examples = doctest.DocTestParser().get_examples(block.content)
+                session += "".join(one.source for one in examples)
+        programs[f"page_{page.stem.replace('-', '_')}.py"] = session
+    for name, text in programs.items():
+        (tmp_path / name).write_text(text, "utf-8")
     shutil.copytree(ROOT / "interpreter", tmp_path / "houserule")
     shutil.copytree(ROOT / "dsl", tmp_path / "houserule" / "dsl")
     quiet = "--follow-imports=silent", "--ignore-missing-imports"
-    # The session shows values that may be None, and uses its names again.
+    # Sessions show values that may be None, and use their names again.
     loose = "--no-strict-optional", "--allow-redefinition"
-    done = run("-m", "mypy", "--strict", *quiet, *loose, "bot.py", "session.py", cwd=tmp_path)
+    done = run("-m", "mypy", "--strict", *quiet, *loose, *programs, cwd=tmp_path)
     assert done.returncode == 0, done.stdout
 
 

@@ -1,14 +1,18 @@
 """Simulation answers the questions of `odds`, the same for any workers."""
 
+import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from fractions import Fraction
 from multiprocessing import get_context
 from threading import Event
+from time import sleep
 
+import distributed
 import pytest
 from distributed import Client, LocalCluster
 
 import houserule
+from houserule.simulate.trials import _drop
 
 DUEL = {"a": "bob", "b": "max"}
 FAULTY = """
@@ -97,6 +101,27 @@ def test_a_fault_in_a_trial_keeps_its_kind_and_place(executor, rule, kind, said)
     assert "one of the trials" in str(caught.value)
     if kind is houserule.LimitError:
         assert caught.value.limit == "rounds"
+
+
+@pytest.mark.parametrize("executor", ["dask"], indirect=True)
+def test_a_result_that_dask_is_handing_over_is_dropped_quietly(executor, caplog, monkeypatch):
+    status, arriving = distributed.Future.status.fget, Event()
+
+    def status_once_dropped(task):
+        """Dask looks at this just before it hands a result over."""
+        if sys._getframe(1).f_code.co_name == "_cascade_future":
+            arriving.set()
+            while not any(one.cancelled() for one in futures):
+                sleep(0.001)
+        return status(task)
+
+    futures = []
+    monkeypatch.setattr(distributed.Future, "status", property(status_once_dropped))
+    futures.append(executor.submit(abs, -1))
+    assert arriving.wait(30)
+    _drop(futures[0])
+    assert executor.submit(abs, -2).result() == 2
+    assert "InvalidStateError" not in caplog.text
 
 
 def test_cancelling_stops_a_run_and_leaves_the_workers_fit(executor):
