@@ -21,6 +21,7 @@ from ..terminal import Styled, progress, quoted, say
 
 # The budgets that counting spends, and playing does not.
 _COUNTING_LIMITS = ("rows", "states", "megabytes", "seconds")
+_ADVICE = "Simulate it instead."
 
 
 @click.command(cls=arguments.Command)
@@ -64,9 +65,9 @@ def _or_simulate(words: Sequence[str], question: Options) -> Iterator[None]:
     try:
         yield
     except LimitError as error:
-        if error.limit in _COUNTING_LIMITS:
-            *others, last = error.problems
-            hint = last.hint.removesuffix("Simulate it instead.").strip()
+        *others, last = error.problems
+        if error.limit in _COUNTING_LIMITS or _ADVICE in last.hint:
+            hint = last.hint.replace(f" {_ADVICE}", "").replace(_ADVICE, "").strip()
             hint += f"\nSimulate it instead:\n  {_simulation(words, question)}"
             error.problems = (*others, Problem(last.message, last.place, hint.strip()))
         raise

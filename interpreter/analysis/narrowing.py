@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 from ..dsl.source.errors import Cancelled, Error
 from ..runtime.meter import TooLargeToCount, stop_if_cancelled
 from .game import Game, Inputs
-from .measuring.figures import EXACT, Method, figure_of
+from .measuring.figures import EXACT, SIMULATION, Method, figure_of
 from .measuring.measurer import Measurer, Setup
 from .settings import Knob, turned
 from .varying import size_of
@@ -34,12 +34,15 @@ _FIRST_BATCH, _LARGEST_BATCH = 8, 5_000
 _A_MOMENT = 0.02  # seconds
 _PACE_SHARE = 16  # the pace is judged after one part in so many of the time
 _USUAL_STEPS = 8  # along a line
+_MOST_GUESSES, _LONGEST_STEP = 24, 3  # times the stretch that has been seen
 _RUNNERS_UP = 4  # on either side
 _UNSEEN = 5e-5  # a miss too small to print, which is not worth a costlier setting
 _DEFAULTS = ("inputs",), ("fields",)
 
 Key = tuple[Any, ...]  # a value for each varied name, and then for each adjusted one
 Figure = tuple[Fraction, float]  # and how far off it may be
+Point = tuple[int, Figure]  # a place on a line
+Measured = Callable[[int], Figure | None]  # None for a place that is refused
 
 
 class _Line(NamedTuple):
@@ -223,10 +226,13 @@ class Search:
         best = next(_smallest_first(values))
         for done, line in enumerate(lines):
             try:
-                if trend := _trend(partial(measured, line), best, last):
-                    best = closest(
-                        partial(figure, line, *trend), trend[1], self.target, trend[0], last
-                    )
+                if ends := _two_unlike(partial(measured, line), best, last):
+                    (start, (old, _)), (other, (new, _)) = ends
+                    rises = (new > old) == (other > start)
+                    best = _homed_in(partial(measured, line), ends, self.target, last)
+                    if measurer.method != SIMULATION:  # in which neighbours differ by luck
+                        known = partial(figure, line, start, rises)
+                        best = closest(known, rises, self.target, best, last)
             except _Stop:
                 cells = {(*one.before, *one.after)[:varied] for one in lines[done + 1 :]}
                 if cells - {key[:varied] for key in self.figures}:
@@ -253,18 +259,36 @@ def _around(place: int, last: int) -> range:
     return range(max(0, place - _RUNNERS_UP), min(last, place + _RUNNERS_UP) + 1)
 
 
-def _trend(
-    measured: Callable[[int], Figure | None], start: int, last: int
-) -> tuple[int, bool] | None:
-    """A place near `start` that has a figure, and whether the figure seems to rise."""
-    steps = [0, *(sign * 4**n for n in range(last.bit_length() // 2 + 2) for sign in (1, -1))]
-    first: tuple[int, Figure] | None = None
+def _two_unlike(measured: Measured, start: int, last: int) -> tuple[Point, Point] | None:
+    """The places nearest to `start` whose figures differ beyond doubt."""
+    steps = [0, *(sign * 4**n for n in range(1, last.bit_length() // 2 + 2) for sign in (1, -1))]
+    first: Point | None = None
     for place in dict.fromkeys(min(last, max(0, start + step)) for step in steps):
         if found := measured(place):
-            at, (figure, error) = first = first or (place, found)
+            _, (figure, error) = first = first or (place, found)
             if abs(found[0] - figure) > found[1] + error:
-                return at, (found[0] > figure) == (place > at)
+                return first, (place, found)
     return None
+
+
+def _homed_in(measured: Measured, ends: tuple[Point, Point], target: Fraction, last: int) -> int:
+    """A good guess, by straight lines through two points: the closest on either side of the
+    target, or else the two closest. No step is long, since far settings may be costly."""
+    misses = {place: float(figure - target) for place, (figure, _) in ends}
+    for _ in range(_MOST_GUESSES):
+        best, *others = sorted(misses, key=lambda place: abs(misses[place]))
+        other = next((one for one in others if misses[one] * misses[best] < 0), others[0])
+        if abs(misses[best]) < _UNSEEN or misses[best] == misses[other]:
+            break
+        reach = _LONGEST_STEP * (max(misses) - min(misses))
+        step = misses[best] * (other - best) / (misses[best] - misses[other])
+        place = min(last, max(0, best + round(min(reach, max(-reach, step)))))
+        if place in misses or not (found := measured(place)):
+            break
+        misses[place] = float(found[0] - target)
+        if abs(misses[place]) < found[1] / 2:
+            break
+    return min(misses, key=lambda place: abs(misses[place]))
 
 
 def closest(

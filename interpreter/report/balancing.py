@@ -7,11 +7,12 @@ from fractions import Fraction
 from typing import Any
 
 from ..analysis.measuring.figures import SIMULATION
-from ..analysis.tuning import Tuning
+from ..analysis.tuning import Setting, Tuning
 from ..analysis.weighing import Weighing, Weight
 from ..runtime.chances import percent
 from .drawing import (
     LETTER,
+    TIP,
     USUAL_LOOK,
     Look,
     Spec,
@@ -20,6 +21,7 @@ from .drawing import (
     named,
     one_line,
     series_colour,
+    tip,
 )
 from .figures import decimal
 from .words import counted, listed, written
@@ -154,20 +156,22 @@ def weighing_chart(found: Weighing, title: str, look: Look = USUAL_LOOK) -> Spec
     rows, notes = moving[:_MOST_DRAWN], [found.method.words]
     if len(rows) < len(found):
         notes.insert(0, f"These are the {len(rows)} largest effects of {len(found)}.")
+    keys, names = ["one less", "one more"], _names(look, [row.name for row in rows])
     bars = [
         {"place": at, "series": side, "rise": float(rise), "low": ends[0], "high": ends[1]}
+        | {"tip": tip(row.name, keys[side], rise_text(rise, found.is_chance))}
         for at, row in enumerate(rows)
         for side, (rise, ends) in enumerate(
             [(row.down, row.down_interval), (row.up, row.up_interval)]
         )
         if rise is not None and ends
     ]
-    keys, names = ["one less", "one more"], _names(look, [row.name for row in rows])
     standing = figure_text(found.figure, found.is_chance)
-    x = measured("rise", title=f"change from {standing}", **_axis(found.is_chance, True))
+    axis = _axis(found.is_chance, True) | {"orient": "top"}
+    x = measured("rise", title=f"change from {standing}", **axis)
     colour = series_colour(look, keys)
     colour["scale"]["domain"] = [0, 1]
-    layers = [{"mark": "bar", "encoding": {"x": x | {"stack": None}, "color": colour}}]
+    layers = [{"mark": "bar", "encoding": {"x": x | {"stack": None}, "color": colour} | TIP}]
     if found.method.name == SIMULATION:
         layers.append(_whiskers(look, x))
     body = {
@@ -187,6 +191,12 @@ def _whiskers(look: Look, x: Spec) -> Spec:
     return {"mark": {"type": "rule", "color": look.ink}, "encoding": encoding}
 
 
+def _tip_of(one: Setting, is_chance: bool) -> str:
+    return tip(
+        assigned(one.at), assigned(one.values), figure_text(one.figure, is_chance, one.error)
+    )
+
+
 def tuning_chart(found: Tuning, title: str, look: Look = USUAL_LOOK) -> Spec:
     """The closest settings, or that of each cell, against a line at the target."""
     rows = found[: 4 * _MOST_DRAWN if found[0].at else _MOST_DRAWN]
@@ -196,7 +206,7 @@ def tuning_chart(found: Tuning, title: str, look: Look = USUAL_LOOK) -> Spec:
     names = _names(look, [": ".join(filter(None, map(assigned, (r.at, r.values)))) for r in rows])
     points = [
         {"place": at, "figure": figure, "low": figure - one.error, "high": figure + one.error}
-        | {"label": figure_text(one.figure, found.is_chance)}
+        | {"label": figure_text(one.figure, found.is_chance), "tip": _tip_of(one, found.is_chance)}
         for at, one in enumerate(rows)
         for figure in [float(one.figure)]
     ]
@@ -205,7 +215,10 @@ def tuning_chart(found: Tuning, title: str, look: Look = USUAL_LOOK) -> Spec:
     label = {"x": x | {"field": "high"}, "text": {"field": "label"}}
     marks = [
         _whiskers(look, x),
-        {"mark": {"type": "circle", "size": 90, "color": look.colours[0]}, "encoding": {"x": x}},
+        {
+            "mark": {"type": "circle", "size": 90, "color": look.colours[0]},
+            "encoding": {"x": x} | TIP,
+        },
         {"mark": {"type": "text", "align": "left", "dx": 9}, "encoding": label},
     ]
     target = {

@@ -9,6 +9,7 @@ import pytest
 
 import houserule
 from houserule import Limits
+from houserule.report.balancing import weighing_notes
 
 GAME = """
 constants: {edge: 1, unused: 2}
@@ -108,6 +109,35 @@ def test_weigh_ranks_what_is_read():
     }
 
 
+CELLS = """
+scales:
+  Range: {near: 0, far: 2, gone: 5}
+  Blade: {knife: {cut: 1d4, keen: true}, hook: {cut: "max(1d6, 2)", keen: false}}
+rules:
+  strike:
+    inputs: {left: Blade = hook, right: Blade = knife, range: Range = near}
+    steps:
+      harm: left.cut + right.cut + shift(range, 1).value + (if right.keen then 2 else 0)
+"""
+
+
+def test_weigh_moves_every_kind_of_cell():
+    found = houserule.loads(CELLS).weigh("strike")
+    assert {r.name: (r.value, r.down, r.up) for r in found if "." in r.name and r.effect} == {
+        "Blade.knife.keen": (True, -2, None),
+        "Blade.knife.cut": ("1d4", -1, 1),
+        "Blade.hook.cut": ("max(1d6, 2)", -1, 1),
+        "Range.far": (2, -1, 1),
+    }
+    assert "Range.gone" not in [row.name for row in found] and not found.left_out
+
+
+def test_weigh_names_the_cells_that_it_leaves_out():
+    found = houserule.loads(f"{CELLS}    until: harm > 9\n").weigh("strike")
+    assert found.left_out == ("Range.far", "Range.gone")
+    assert any("Not weighed: 2 cells of `Range`" in note for note in weighing_notes(found))
+
+
 def test_simulated_changes_share_their_dice_and_hold_the_true_ones():
     [exact], [rough] = game.weigh("race"), (found := small.weigh("race", trials=3000))
     assert found.method.name == "simulation"
@@ -126,6 +156,13 @@ def test_compare_reaches_a_cell_that_no_example_does():
     found = houserule.compare(game, houserule.loads(GAME.replace("far: 2", "far: 5")))
     [moved] = found.moved
     assert (moved.inputs, moved.distance) == ({"range": "far"}, Fraction(3, 20))
+
+
+def test_compare_names_the_part_that_it_sets():
+    edited = GAME.replace("sum(party.magic)", "sum(party.magic) + min(party.luck)")
+    [moved] = houserule.compare(game, houserule.loads(edited)).moved
+    [(name, luck)] = moved.typed.items()
+    assert name in ("party[1].luck", "party[2].luck") and luck < 0
 
 
 def test_results_are_data():
