@@ -167,7 +167,7 @@ def weighing_chart(found: Weighing, title: str, look: Look = USUAL_LOOK) -> Spec
         if rise is not None and ends
     ]
     standing = figure_text(found.figure, found.is_chance)
-    axis = _axis(found.is_chance, True) | {"orient": "top"}
+    axis: Spec = _axis(found.is_chance, True) | {"orient": "top"}
     x = measured("rise", title=f"change from {standing}", **axis)
     colour = series_colour(look, keys)
     colour["scale"]["domain"] = [0, 1]

@@ -81,7 +81,16 @@ class Edits:
                 uses = (use.name for use in side.index.uses_within(path))
                 words |= {name[1:] for name in uses if name[0] == "scales" and len(name) == 3}
         figures = map(int, re.findall(r"(?<![\w.])\d{1,9}\b", " ".join(texts)))
-        return Clues(words, self.characters, list(dict.fromkeys(figures)))
+        return Clues(words, self.characters, list(dict.fromkeys(figures)), self._beside(rule))
+
+    def _beside(self, rule: str) -> set[NamePath]:
+        """What is read by the edits, and by the formulas that name them."""
+        index = self.sides[1].index
+        edits = [path for path in self.reached_from(("rules", rule)) if path in index]
+        users = {use.user for path in edits for use in index[path].uses}
+        near = users.intersection(index.reached(("rules", rule))).union(edits)
+        reached = {one for path in near for one in index.reached(path)}
+        return {use.name for use in index.uses_within() if use.user in reached}
 
 
 def _cells(game: Game[Any], scale: str, column: str) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """Inputs that may reach an edit which no example reaches.
 
 They start from the examples, or from plain values of each type, and change one part at a time,
-then two, then several. Parts that take an edited word or character are changed first.
+then two, then several. Parts that take an edited word or character are changed first,
+and next those that are read beside an edit.
 """
 
 from __future__ import annotations
@@ -26,11 +27,13 @@ from ...dsl.core.types import (
     Whole,
 )
 from ...dsl.source.errors import Error
+from ...dsl.source.outline import NamePath
 from ..game import Game
 from ..settings import Knob, knob, read_by, turned
 from ..variables import parts_of
 
 _MOST_BASES, _MOST_VALUES, _MOST_PROBES = 6, 40, 400
+_FIRST_VALUES = 6  # of a part that is read beside an edit
 _STEPS = (1, -1, 2, -2, 3, -3, 5, -5, 10, -10, 20, 100)
 
 Given = Mapping[str, Any]
@@ -44,11 +47,13 @@ class Probe(dict[str, Any]):
 
 
 class Clues(NamedTuple):
-    """What the edits mention: words (with their scales), characters, and figures."""
+    """What the edits mention: words (with their scales), characters, and figures. `beside`
+    has the names that are read together with them."""
 
     words: Collection[tuple[str, str]]
     characters: Collection[str]
     figures: Sequence[int]
+    beside: Collection[NamePath]
 
 
 class Probes:
@@ -122,7 +127,9 @@ class Probes:
             for name, held, type in islice(chain.from_iterable(wholes), _MOST_PROBES)
             if (one := knob(game, self.rule, name)).defined in self.read
         ]
-        found = _in_turn(by_part)
+        near = [own for own in by_part if own and own[0][0][0].defined in self.clues.beside]
+        first = _in_turn([own[:_FIRST_VALUES] for own in near])
+        found = first + _in_turn([own[_FIRST_VALUES * (own in near) :] for own in by_part])
         return [turn for turn, clue in found if clue], [turn for turn, clue in found if not clue]
 
     def waves(self, bases: Sequence[Given]) -> Iterator[Iterator[Given]]:

@@ -27,7 +27,7 @@ _PROBES_AT_ONCE = 50
 _PLAYS_A_PROBE, _PLAYS_OF_ROUNDS = 3, 24
 _MOST_SUSPECTS = 3
 _TRIALS_OF_ROUNDS = 4_000
-_WORK_TO_START_A_PLAY, _WALKING = 300, 2  # a walk's unit of work is that much slower
+_WORK_TO_START_A_PLAY, _WALKING = 150, 2  # a walk's unit of work is that much slower
 
 
 def _measures(before: Game[Any], after: Game[Any], name: str) -> list[list[str | None]]:

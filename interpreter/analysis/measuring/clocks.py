@@ -8,6 +8,7 @@ from ...dsl.source.limits import Limits
 from ...runtime.meter import WORK_BETWEEN_TICKS, Cancel, Meter
 
 _WORK_A_SECOND = 2_500_000  # about what a laptop counts
+_WORK_TO_PLAN = 2_500
 
 
 class Clock:
@@ -28,17 +29,21 @@ class WorkClock(Clock):
 
     def __init__(self) -> None:
         self.work = 0
+        self.running: Meter | None = None
+
+    def _unticked(self) -> int:
+        return WORK_BETWEEN_TICKS - self.running.work if self.running else 0
 
     def now(self) -> float:
-        return self.work / _WORK_A_SECOND
+        return (self.work + self._unticked()) / _WORK_A_SECOND
 
     def spend(self, work: int) -> None:
         self.work += work
 
     def meter(self, limits: Limits, cancel: Cancel | None, deadline: float) -> Meter:
-        meter = _WorkMeter(limits, cancel)
+        self.spend(self._unticked() + _WORK_TO_PLAN)
+        meter = self.running = _WorkMeter(limits, cancel)
         meter.clock, meter.latest, meter.deadline = self, meter.deadline, deadline
-        self.spend(WORK_BETWEEN_TICKS // 2)  # for what it does after its last tick
         return meter
 
 

@@ -179,15 +179,14 @@ def test_a_bundled_variant_moves_the_rules_that_call_its_edit():
 
 
 def test_changes_to_bundled_characters_are_reported():
-    brief = houserule.Limits(seconds=2)  # which shortens the search for rules that move
-    quad = houserule.load("quad", limits=brief)
-    lean = houserule.compare(quad, houserule.load("quad-lean", limits=brief))
+    quad = houserule.load("quad")
+    lean = houserule.compare(quad, houserule.load("quad-lean"))
     assert not lean.moved
     assert ("bob", "secondary_skills", True, None) in [
         (one.character, one.name, one.is_check, one.before) for one in lean.characters
     ]
     tough = houserule.compare(
-        quad, houserule.loads("extends: quad\nconstants: {hit_point_bonus: 5}", limits=brief)
+        quad, houserule.loads("extends: quad\nconstants: {hit_point_bonus: 5}")
     )
     assert houserule.CharacterChange("bob", "max_hp", False, 10, 12) in tough.characters
 
