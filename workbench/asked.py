@@ -33,7 +33,7 @@ def _filled(request: Request, name: str) -> str | None:
 def put_to(request: Request, ruleset: Ruleset) -> tuple[Ruleset, Question]:
     """The ruleset with the form's sliders set, and what is asked of it."""
     rule = request.get("rule", str)
-    inputs = read_inputs(request.workspace, ruleset, rule, request.texts("inputs"))
+    inputs = read_inputs(request.game, ruleset, rule, request.texts("inputs"))
     if settings := request.texts("settings"):
         ruleset, inputs = ruleset.settled(rule, inputs, settings)
     varied = {}

@@ -1,24 +1,31 @@
-"""Describe a ruleset's rules as forms, with values that make a first chart."""
+"""Values as a form holds them.
+
+An input is one text. A list, a map or a sheet is a tree whose leaves are texts, written as JSON,
+which is YAML too. So no number is rounded on its way, and any YAML that was typed reads alike.
+"""
 
 from __future__ import annotations
 
 import json
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
-from houserule import Error, Example, Input, RuleInfo, Ruleset, parse_value
-from houserule.report.book import about_in_words
-from houserule.report.words import plain_name
+from houserule import Example, Input, RuleInfo
+from houserule.report.words import written
 
-from .inputs import as_text, as_tree, characters_by_sheet
-from .workspace import Workspace
-
-Shape = dict[str, Any]
-_BOUNDS = re.compile(r"(-?\d+)\.\.(-?\d+)?")
-_MAP = re.compile(r"map of (?:(\S+) to )?(.+)")
 _PLAIN = re.compile(r"[\w+-][\w +./-]*(?<! )")
+
+
+def as_tree(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {written(key): as_tree(item) for key, item in value.items()}
+    return list(map(as_tree, value)) if isinstance(value, list | tuple) else written(value)
+
+
+def as_text(value: Any) -> str:
+    tree = as_tree(value)
+    return tree if isinstance(tree, str) else json.dumps(tree, ensure_ascii=False)
 
 
 def typed(value: Any, *, nested: bool = False) -> str:
@@ -58,107 +65,3 @@ def span(input: Input | None, value: str) -> range:
         return range(least, most + 1)
     low = max(middle - 4, (1 if middle > 0 else middle - 4) if least is None else least)
     return range(low, (low + 7 if most is None else min(low + 7, most)) + 1)
-
-
-class Forms:
-    """A shape tells the page which control a value takes. It has a `kind`, and what that needs."""
-
-    def __init__(self, workspace: Workspace, ruleset: Ruleset) -> None:
-        self.ruleset, self.constants = ruleset, ruleset.constants
-        self.scales = {name: list(words) for name, words in ruleset.scales.items()}
-        self.own_file = ruleset.files[-1].name
-        self.characters = characters_by_sheet(workspace, ruleset)
-
-    def outline(self) -> dict[str, Any]:
-        sheets = self.ruleset.sheets.items()
-        return {
-            "title": self.ruleset.title,
-            "rules": [self._rule(rule) for rule in self.ruleset.rules.values()],
-            "sheets": {name: self.slots(sheet.fields) for name, sheet in sheets},
-            "characters": self.characters,
-        }
-
-    def slots(self, slots: Mapping[str, Input]) -> list[Shape]:
-        """`default` is a formula, and `usual` its value if that is plain from the formula."""
-        found = []
-        for name, one in slots.items():
-            shape = self.shape(one.type)
-            usual = None if one.default in (None, *slots) else self._usual(one.default or "", shape)
-            found.append(shape | {"name": name, "default": one.default, "usual": usual})
-        return found
-
-    def shape(self, type: str) -> Shape:
-        if type.startswith("list of "):
-            return {"kind": "list", "item": self.shape(type.removeprefix("list of "))}
-        if map := _MAP.fullmatch(type):
-            return {"kind": "map", "key": self.shape(map[1] or "text"), "item": self.shape(map[2])}
-        if bounds := _BOUNDS.fullmatch(type):
-            return {"kind": "int", "low": int(bounds[1]), "high": bounds[2] and int(bounds[2])}
-        if type in self.scales:
-            return {"kind": "word", "words": self.scales[type]}
-        return {"kind": "sheet", "sheet": type} if type in self.ruleset.sheets else {"kind": type}
-
-    def _usual(self, formula: str, shape: Shape) -> Any:
-        if formula in self.constants:
-            return as_tree(self.constants[formula])
-        if shape["kind"] == "text":
-            return formula[1:-1] if re.fullmatch(r'"[^"{\\]*"', formula) else None
-        value: Any = formula
-        if formula.startswith(("[", "{")):
-            with suppress(Error):
-                value = as_tree(parse_value(formula, self.ruleset.limits))
-        return value if self._is_literal(value, shape) else None
-
-    def _is_literal(self, value: Any, shape: Shape) -> bool:
-        match shape["kind"], value:
-            case "list", list():
-                return all(self._is_literal(item, shape["item"]) for item in value)
-            case "map", dict():
-                return not value
-            case "sheet", str():
-                return value in self.characters.get(shape["sheet"], ())
-            case "word" | "bool", str():
-                return value in shape.get("words", ("true", "false"))
-            case "int" | "number" | "dice", str():
-                return bool(re.fullmatch(r"-?\d+(\.\d+)?", value))
-        return False
-
-    def _guess(self, shape: Shape, depth: int = 5) -> Any:
-        """Something to start from, for an input that no example gives."""
-        match shape["kind"]:
-            case "sheet" if self.characters.get(shape["sheet"]):
-                return self.characters[shape["sheet"]][0]
-            case "sheet" if depth:
-                fields = self.slots(self.ruleset.sheets[shape["sheet"]].fields)
-                required = (one for one in fields if one["default"] is None)
-                return {one["name"]: self._guess(one, depth - 1) for one in required}
-            case "int" | "number":
-                low, high = shape.get("low"), shape.get("high")
-                value = 3 if high is None else min(3, high)
-                return value if low is None else max(value, low)
-            case "word":
-                return shape["words"][0]
-        plain = {"bool": False, "list": [], "pool": [], "map": {}, "dice": "1d6"}
-        return plain.get(shape["kind"], "")
-
-    def _rule(self, rule: RuleInfo) -> dict[str, Any]:
-        example = typical_example(rule)
-        given = {plain_name(name): one for name, one in (example.given if example else {}).items()}
-        inputs = self.slots(rule.inputs)
-        for one in inputs:
-            guess = self._guess(one) if one["default"] is None else ""
-            one["suggested"] = as_text(given.get(plain_name(one["name"]), guess))
-        places = [rule.place, *(one.place for parts in rule.sections.values() for one in parts)]
-        own = self.own_file
-        return {
-            "name": rule.name,
-            "about": about_in_words(self.ruleset.index, rule.name),
-            "rolls": rule.rolls,
-            "chooses": rule.chooses,
-            "line": min((place.line for place in places if place.file == own), default=None),
-            "result": rule.result,
-            "steps": [*rule.steps, *(["round"] if "until" in rule.sections else [])],
-            "goal": next((one.text for one in rule.sections.get("goal", ())), None),
-            "updates": list(rule.updates),
-            "inputs": inputs,
-        }

@@ -1,45 +1,31 @@
-"""Turn what a form holds into a rule's inputs, and values into what a form holds.
-
-An input is one text. A list, a map or a sheet is a tree whose leaves are texts, written as JSON,
-which is YAML too. So no number is rounded on its way, and any YAML that was typed reads alike.
-"""
+"""Turn what a form holds into a rule's inputs."""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from houserule import Character, Error, Input, Ruleset, parse_value
-from houserule.report.words import plain_name, written
 
-from .workspace import Workspace
+from .opened import OpenGame
 
 _FILES = (".yaml", ".yml")
 
 
-def as_tree(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {written(key): as_tree(item) for key, item in value.items()}
-    return list(map(as_tree, value)) if isinstance(value, list | tuple) else written(value)
-
-
-def as_text(value: Any) -> str:
-    tree = as_tree(value)
-    return tree if isinstance(tree, str) else json.dumps(tree, ensure_ascii=False)
-
-
-def characters_by_sheet(workspace: Workspace, ruleset: Ruleset) -> dict[str, list[str]]:
-    """The game's characters, after the files in the folder that fit one of its sheets."""
-    fields = {plain_name(name) for sheet in ruleset.sheets.values() for name in sheet.fields}
-    own = ruleset.characters
+def characters_by_sheet(game: OpenGame) -> dict[str, list[str]]:
+    """The game's characters, after the files beside it that seem to be meant for it."""
+    ruleset, own = game.ruleset, game.ruleset.characters
     found: dict[str, list[str]] = {}
-    for name, path in workspace.character_files(fields - {"name"} or fields).items():
+    for name, path in game.character_files().items():
         if path not in own.values():
             with suppress(Error):
-                found.setdefault(ruleset.character(path).sheet, []).append(name)
+                character = game.character(name)
+                fields, given = ruleset.sheets[character.sheet].fields, character.given.keys()
+                known = [one for one in given - {"name"} if one in fields]
+                if len(given - {"name"}) <= 3 * len(known):
+                    found.setdefault(character.sheet, []).append(name)
     sheets: dict[Path, str] = {}  # one row tells the kind of all in its spreadsheet
     for name, path in own.items():
         with suppress(Error):
@@ -48,11 +34,9 @@ def characters_by_sheet(workspace: Workspace, ruleset: Ruleset) -> dict[str, lis
     return found
 
 
-def character_named(
-    workspace: Workspace, ruleset: Ruleset, name: str, sheet: str | None
-) -> Character:
+def character_named(game: OpenGame, name: str, sheet: str | None) -> Character:
     is_file = name.lower().endswith(_FILES)
-    return ruleset.character(workspace.character_file(name) if is_file else str(name), sheet)
+    return (game.character if is_file else game.ruleset.character)(str(name), sheet)
 
 
 def unfolded(ruleset: Ruleset, input: Input, text: str) -> Any:
@@ -85,7 +69,7 @@ def typed_values(ruleset: Ruleset, rule: str, typed: Mapping[str, str]) -> dict[
 
 
 def read_inputs(
-    workspace: Workspace, ruleset: Ruleset, rule: str, typed: Mapping[str, str]
+    game: OpenGame, ruleset: Ruleset, rule: str, typed: Mapping[str, str]
 ) -> dict[str, Any]:
     def with_files(value: Any, type: str, sheet: str) -> Any:
         inner = type.partition(" of ")[2]
@@ -94,7 +78,7 @@ def read_inputs(
         if inner and isinstance(value, Mapping):
             return {key: with_files(item, inner, sheet) for key, item in value.items()}
         if isinstance(value, str) and value.lower().endswith(_FILES):
-            return character_named(workspace, ruleset, value, sheet)
+            return character_named(game, value, sheet)
         return str(value) if isinstance(value, str) else value
 
     inputs = typed_values(ruleset, rule, typed)

@@ -98,7 +98,7 @@ def keep(request: Request) -> Reply:
         if f"{one}.yaml" not in game.drafts
         and not any((workspace.folder / name).exists() for name in (one, f"{one}.yaml"))
     )
-    inputs = read_inputs(workspace, game.ruleset, rule, request.texts("inputs"))
+    inputs = read_inputs(game, game.ruleset, rule, request.texts("inputs"))
     path = workspace.folder / f"{stem}.yaml"
     files = game.ruleset.variant_files(rule, inputs, request.texts("settings"), path)
     # Without its first line, the command line will not take it for a file that it may replace.

@@ -1,11 +1,14 @@
 // A rule's inputs as a form. Every value is text, as it could be written in YAML.
 
+import { useEffect, useRef } from "preact/hooks";
 import { outline, source } from "../files/game.js";
 import { useAnswer } from "../shell/answers.js";
 import { ask } from "../shell/engine.js";
 import { Cast, Control } from "./Control.jsx";
 import { asText, asTree, isMap, namesOn, own, spoken, titled } from "./values.js";
 
+const MOST_HINTS = 12;
+const isOwner = (name, input) => input.name.startsWith(`${name}_`);
 const takesNames = (slot) => (slot.item ?? slot).kind === "text";
 
 /** What the form sends: each input as typed, or else as suggested. */
@@ -23,8 +26,8 @@ export const GAME_CAST = {
 };
 
 /** For each input that takes text, the names on the sheets beside it: `a_skill` has those of `a`. */
-export function useHints(rule, texts, known = {}) {
-  const slots = rule?.inputs.some(takesNames) ? rule.inputs.filter((slot) => slot.kind === "sheet") : [];
+function useHints(rule, texts, known = {}) {
+  const slots = rule.inputs.some(takesNames) ? rule.inputs.filter((slot) => slot.kind === "sheet") : [];
   const sheets = slots.map((slot) => [slot, asTree(texts[slot.name], slot) || slot.usual || ""]);
   const named = sheets.filter(([, value]) => !isMap(value)).map(([slot, name]) => [name, slot.sheet]);
   const body = named.length ? { ...source.value, names: Object.fromEntries(named) } : null;
@@ -34,9 +37,8 @@ export function useHints(rule, texts, known = {}) {
     return namesOn(fields, outline.value.sheets[slot.sheet] ?? []);
   };
   return (input) => {
-    const owners = sheets.filter(([slot]) => input.name.startsWith(`${slot.name}_`));
-    const words = takesNames(input) ? [...new Set((owners.length ? owners : sheets).flatMap(names))] : [];
-    return { words: words.slice(0, 12), isOwned: owners.length > 0 };
+    const owners = sheets.filter(([slot]) => isOwner(slot.name, input));
+    return takesNames(input) ? [...new Set((owners.length ? owners : sheets).flatMap(names))].slice(0, MOST_HINTS) : [];
   };
 }
 
@@ -44,14 +46,28 @@ export function useHints(rule, texts, known = {}) {
 export function Inputs({ rule, values, onChange, cast = GAME_CAST, known }) {
   const texts = filled(rule, values);
   const hintsFor = useHints(rule, texts, known);
+  // Once another character is picked, what named a part of the last one follows.
+  const following = useRef([]);
+  useEffect(() => {
+    const ready = following.current.filter((slot) => hintsFor(slot).length);
+    following.current = following.current.filter((slot) => !ready.includes(slot));
+    const stale = ready.filter((slot) => !hintsFor(slot).includes(texts[slot.name]));
+    if (stale.length) onChange({ ...values, ...Object.fromEntries(stale.map((slot) => [slot.name, hintsFor(slot)[0]])) });
+  });
+  const set = ({ name, kind }, value) => {
+    const isPicked = kind === "sheet" && typeof value === "string";
+    const owned = rule.inputs.filter((slot) => isPicked && slot.kind === "text" && !slot.default && isOwner(name, slot));
+    following.current = [...following.current.filter((slot) => slot.name !== name), ...owned];
+    onChange({ ...values, [name]: asText(value) });
+  };
   return (
     <Cast.Provider value={cast}>
       <div class="fields">
         {rule.inputs.map((slot) => (
           <Control
             key={`${rule.name}:${slot.name}`} path={`${rule.name}:${slot.name}`} slot={slot} label={spoken(slot.name)}
-            value={asTree(texts[slot.name], slot)} hints={hintsFor(slot).words}
-            onChange={(value) => onChange({ ...values, [slot.name]: asText(value) })}
+            value={asTree(texts[slot.name], slot)} hints={hintsFor(slot)}
+            onChange={(value) => set(slot, value)}
           />
         ))}
       </div>
