@@ -116,8 +116,8 @@ def _unasked(play: Playthrough, request: Request) -> Playthrough | None:
         is_left = is_finishing or _seat(choice) in request.get("byHabit", list, [])
         if is_left and choice.has_habit:
             return play.choose(HABIT, cancel=cancel)
-        if len(choice.labels) == 1:
-            return play.choose(choice.labels[0], cancel=cancel)
+        if len(choice.labels) == 1:  # as a habit, it is left out of the story
+            return play.choose(HABIT if choice.habit else choice.labels[0], cancel=cancel)
     return None
 
 

@@ -41,13 +41,13 @@ function Card({ table, id, open }) {
     <li class="card sheet" aria-label={name}>
       <div class="bar">
         <h3>{name}</h3>
-        {field && <span class="vital">{spoken(field)} <b>{value}</b></span>}
+        {field && <span class="vital">{isLocked && "began on "}{spoken(field)} <b>{value}</b></span>}
         <button class="quiet" disabled={isLocked} aria-label={`Send ${name} away`} onClick={() => table.remove(id)}>✕</button>
       </div>
       {card?.problems && <Problems problems={card.problems} />}
       {card?.checks && <Checks checks={card.checks} />}
       {card?.shown && (
-        <details open={Object.keys(table.now.sheets).length <= 3}>
+        <details open={Object.keys(table.now.sheets).length <= 2}>
           <summary>Sheet</summary>
           <Stats pairs={card.shown.filter(([one]) => one !== "name" && one !== field)} />
           <Stats pairs={card.derived} isDerived />

@@ -101,7 +101,7 @@ export function Pause({ table }) {
       {wanted && <Wanted table={table} wanted={wanted} />}
       <Failure table={table} where="play" />
       <div class="rule-buttons habits">
-        {choice?.hasHabit && <button onClick={() => table.act("answer", { habit: true })}>Follow the habit</button>}
+        {choice?.hasHabit && <button title="What this player usually does" onClick={() => table.act("answer", { habit: true })}>Follow the habit</button>}
         {choice?.hasHabit && choice.by && <button onClick={leave}>Leave {choice.by} to habits</button>}
         {byHabit.map((seat) => (
           <button onClick={() => table.set({ byHabit: byHabit.filter((one) => one !== seat) })}>Choose for {seat} again</button>
