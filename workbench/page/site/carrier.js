@@ -36,8 +36,8 @@ export function carrier(site, remote, shelf) {
   }
 
   return async (route, body, signal) => {
-    const { revision } = await shelf.read();
-    const ask = (body) => (!revision && openingAnswer(site.answers, route, body)) || inTurn(route, body, signal);
+    const { revision, files } = await shelf.read();
+    const ask = (body) => openingAnswer(site, route, body, Object.keys(files)) ?? inTurn(route, body, signal);
     return route === "files/list" ? list(revision, body.stamp, () => ask({})) : ask(body);
   };
 }

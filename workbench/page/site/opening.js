@@ -1,6 +1,7 @@
 // The page's first questions. They are answered as the site is built, so nobody waits for the engine.
 
 const WIDTHS = [280, 480, 680]; // A chart is stretched to any width from the nearest of these below it.
+const OF_THE_GAME_ALONE = ["book/page", "editing/review", "odds/chart"];
 
 const isBlank = (value) => !value || (typeof value === "object" && !Object.keys(value).length);
 
@@ -10,9 +11,14 @@ function nameOf(route, { look, stamp, ...body }) {
   return JSON.stringify([route, ...parts.sort(([one], [other]) => (one < other ? -1 : 1))]);
 }
 
-export function openingAnswer(answers, route, body) {
+/** `saved` are the keys of the visitor's files. Like drafts, they spoil any answer that they could change. */
+export function openingAnswer(site, route, { drafts, ...body }, saved) {
+  const isOfTheGame = (key) =>
+    key in site.files || key.startsWith("bundled:") || site.folders.some((one) => `./${key}`.includes(`${one}/`));
+  const changed = [...saved, ...Object.keys(drafts ?? {})];
+  if (changed.some((key) => !OF_THE_GAME_ALONE.includes(route) || isOfTheGame(key))) return undefined;
   const width = Math.max(WIDTHS[0], body.look?.width ?? 0);
-  const found = answers[nameOf(route, body)]?.findLast((one) => one.width <= width);
+  const found = site.answers[nameOf(route, body)]?.findLast((one) => one.width <= width);
   return found && structuredClone(found.reply);
 }
 
