@@ -265,6 +265,10 @@ READINGS["int"] += [
     *["max(count(a, x) - (x == sets(a)[1].face) for x in 1..5)", "count(a, >= sum(a) // 3)"],
     *["abs(<int> - <int>)", "abs(if <bool> then -count(<list>) else <int>)"],
     *["(if count(sets(a)) > 1 then count(a, > sets(a)[2].face - 1) else 9)"],
+    *[
+        "highest(without(a + b, highest(a + b)), by=sides).sides",
+        "lowest(highest(a, 2), by=it % 2)",
+    ],
     *["sum(max(0, x - y) for x, y in pairs(<pool>, <pool>))", "count(a, > sum(b) / 2)"],
     *["sum(s.total for s in highest(sets(<pool>), 2))", "count(reroll(a, < sets(a)[1].face), 2)"],
 ]
@@ -300,6 +304,28 @@ def second_roll_rule(choose):
         ["sum(unique(b))", "count(sets(b))", "sum(highest(b, 2))", "sum(lowest(b, 2))"]
     )
     return _rule(steps | {"value": f"{reading} + 10 * {_reading(choose, 'int', choose([0, 1]))}"})
+
+
+# Lists in the order in which they were rolled or drawn, and ways to read that order.
+SEQUENCES = ["1d3 + 0 for n in 1..4", "draw([1, 1, 2, 3, 3, 4], 4)", "x % 3 for x in draw(0..5, 3)"]
+SEQUENCES += ["x for x in draw(0..5, 4) if x != 2", "max(1d2, 1d2) for n in 1..3"]
+NEXT_SEQUENCES = ["1d2 + 1 for n in 1..3", "draw([1, 2, 2], 2)", "sorted(s)", "reversed(s)"]
+ORDER_READINGS = [
+    *["count(running_total(s), <= 3)", "position(s, 1)", "position(reversed(s), 2)", "sum(s)"],
+    *["count(x > y for x, y in pairs(s, t))", "first((x for x in s if x > 1), default=0)"],
+    *["count(s[i] < s[i + 1] for i in 1..2)", "(s > t)", "sum(running_total(t))", "6 // s[3]"],
+    *["count(sum(way) == 4 for way in choices(s, 2))", "count(unique(s))", "unique(s)[1]"],
+    *["count(way[1] < way[2] for way in choices(s, 2))", "position(s + t, highest(s))"],
+]
+
+
+def sequence_rule(choose):
+    """A ruleset whose rule `main` reads the order of two lists."""
+    steps = {"s": choose(SEQUENCES), "t": choose(NEXT_SEQUENCES)}
+    if choose([False, False, True]):
+        steps = {"s": "draw([1, 1, 2, 2, 3], 3)", "t": "draw(without([1, 1, 2, 2, 3], s), 2)"}
+    value = f" {choose('+-*')} ".join(f"({choose(ORDER_READINGS)})" for _ in range(2))
+    return _rule(steps | {"value": value})
 
 
 def card_rule(choose):

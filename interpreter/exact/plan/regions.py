@@ -67,7 +67,7 @@ def gathered(block: Block, seeds: set[Statement], may_split: bool = True) -> lis
     """
     statements, uses, members = block.statements, users(block), set(seeds)
     makers = {target: one for one in statements for target in one.targets}
-    lists: set[Temp] = set()
+    places, lists = set(statements), set[Temp]()
     _find_lists(statements, lists)
     while True:
         unread = list(members)
@@ -75,13 +75,11 @@ def gathered(block: Block, seeds: set[Statement], may_split: bool = True) -> lis
             one = unread.pop()
             near = [makers[read] for read in one.reads if read in lists and read in makers]
             near += [use for target in one.targets if target in lists for use in uses[target]]
-            unread += (new := set(near) - members)
+            unread += (new := places.intersection(near) - members)
             members |= new
         if not (between := _between(statements, members)):
             break
         members |= between
-    if not members.issubset(statements):
-        return None
     met: dict[Statement, list[Statement]] = {
         one: one.whole.statements for one in members if isinstance(one, Region)
     }

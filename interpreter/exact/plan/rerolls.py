@@ -10,25 +10,11 @@ from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp
 from houserule.ir.shapes import FALSE, TRUE
 
 from .moving_readers import copied
+from .orders import Uses, is_order_unread
 from .origins import ignores_items
 
-_BLIND_TO_ORDER = ("sort", "sum", "size", "top", "bottom")
 
-
-def _is_order_unread(statement: Statement, uses: dict[Atom, list[Statement]]) -> bool:
-    def is_blind(use: Statement) -> bool:
-        if use.op == "each":
-            is_whole = set(use.args) <= set(statement.targets)
-            if use.fails or not is_whole or set(use.blocks[0].reads()) & set(statement.targets):
-                return False
-        elif use.op not in ("concat", "flatten", "sized"):
-            return use.op in _BLIND_TO_ORDER
-        return _is_order_unread(use, uses)
-
-    return all(is_blind(use) for target in statement.targets for use in uses[target])
-
-
-def taken_apart(each: Statement, uses: dict[Atom, list[Statement]]) -> list[Statement] | None:
+def taken_apart(each: Statement, uses: Uses) -> list[Statement] | None:
     """Statements that make the same lists and in which no roll needs an item, if there are any."""
     if each.op != "each" or not each.random or each.fails or ignores_items(each):
         return None
@@ -59,14 +45,14 @@ def taken_apart(each: Statement, uses: dict[Atom, list[Statement]]) -> list[Stat
         return [*found[-1].targets]
 
     parts: list[list[Atom]] = []
-    for is_taken, arm in arms:
+    for flag, arm in arms:
         if not any(one.random for one in arm.statements):
-            both = Statement("pick", [is_taken, FALSE, arm.results[0]], [Temp()])
+            both = Statement("pick", [flag, FALSE, arm.results[0]], [Temp()])
             results = [*both.targets, *arm.results[1:]]
             block = Block(body.params, [*before, *arm.statements, both], results)
             parts.append(going_through(each.args, block))
         elif own.isdisjoint(arm.reads()):
-            marks = going_through(each.args, Block(body.params, before, [is_taken, TRUE]))
+            marks = going_through(each.args, Block(body.params, before, [flag, TRUE]))
             parts.append(going_through(marks, Block([Temp()], arm.statements, arm.results)))
         else:
             return None
@@ -76,4 +62,4 @@ def taken_apart(each: Statement, uses: dict[Atom, list[Statement]]) -> list[Stat
             found.append(Statement("concat", [joined, other], [Temp()]))
             joined = found[-1].targets[0]
         found.append(Statement("same", [joined], [whole]))
-    return found if _is_order_unread(each, uses) else None
+    return found if is_order_unread(each.targets, uses) else None

@@ -26,6 +26,7 @@ from ..pools.pairing import asks_who_wins
 from ..pools.readers import FoldPlan
 from ..tables import Pass
 from . import regions
+from .orders import sorted_before_choosing
 from .origins import is_origin
 from .pool_rewrites import COMBINED_BY
 from .separate_rolls import pooled
@@ -192,7 +193,8 @@ def fuse(context: Pass, block: Block) -> list[Statement]:
     """Pools that are read in more than a few plain ways go to the general sweep, as regions."""
     if not any(one.random for one in block.statements):
         return block.statements
-    block = Block((), deferred(pooled(block)), block.results)
+    block = Block((), sorted_before_choosing(block), block.results)
+    block.statements = list(deferred(pooled(block)))
     hard: dict[Statement, int | None] = {}
     while True:  # A region can make another pool hard, by giving and needing values at once.
         statements, unchanged = fuse_plainly(context, block), block.statements

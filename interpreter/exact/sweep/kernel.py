@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache, partial
-from itertools import compress, product
+from itertools import product
 from math import comb, inf, prod
 from typing import Any, NamedTuple
 
@@ -20,11 +20,13 @@ from ..pools.joint import mixed, soundness
 from ..pools.readers import Fold, FoldPlan
 from ..pools.sources import PoolDice
 from ..tables import Kernel, Pass, Row, Weights, WeightTable, merged
+from .by_faces import ByFaces
+from .by_places import ByPlaces
 from .guesses import Case, Guesser
 from .heaps import Heap
 from .list_order import is_list
 from .residuals import Problem, swept
-from .terms import Unplaced, Unsuited
+from .terms import Unordered, Unplaced, Unsuited
 from .truths import kinds_in, restored
 
 
@@ -107,11 +109,10 @@ class GeneralKernel(Kernel):
         is_endless = any(has_endless(face) for table, _, _ in tables for face in table.weights)
         if self.counts is not None and (is_endless or any(case.more for case in combined[0])):
             raise Unsuited  # totals of exploding dice have exact means there
-        is_first = [not self.sources[owner].length for owner in owners]
-        rolls = self._rolls([t for case in compress(combined[0], is_first) for t in case.tables])
+        rolls = self._rolls([self.sources[owner] for owner in owners], combined[0])
         if rolls <= (_FEW_ENDLESS_ROLLS if is_endless else FEW_ROLLS):
             raise Unsuited
-        rolls *= 1 if all(is_first) else _LISTED_LATER
+        rolls *= _LISTED_LATER if any(source.length for source in self.sources) else 1
         # Listing a roll takes about as long as making a term.
         effort = rolls + 1_000 if rolls <= self.meter.limits.rows else inf
         outcomes: list[tuple[Fraction | int, WeightTable]] = []
@@ -127,21 +128,27 @@ class GeneralKernel(Kernel):
             chances, dice_by_case = zip(*sound_cases, strict=True)
             if self._is_better_in_stages(args, found := self._parts(dice_by_case)):
                 raise Unsuited
-            table = self._with_places(args, found, chances, effort)
+            try:
+                table = self._with_places(args, list(found), chances, effort)
+            except Unordered:
+                table = self._in_order(args, found, chances, effort)
             outcomes.append((sum(chances), table))
         table = mixed(outcomes, self.meter)
         kinds = [kinds_in(result, set()) for result in self.formula.results]
         rows = self.meter.paced(table.weights.items(), 4)
         return table._replace(weights={tuple(map(restored, r, kinds)): w for r, w in rows})
 
-    def _rolls(self, tables: Dice) -> int:
-        """About how many rows the other way would go through."""
-        rolls = 1
-        for table, count, is_deck in tables:
-            faces = max(1, len(table.weights))
-            sorted_rolls = comb(count + faces - 1, min(count, faces - 1, 40))
-            rolls *= faces ** min(count, 40) if is_deck else sorted_rolls
-        dice = sum(count for _, count, _ in tables)
+    def _rolls(self, sources: list[Source], cases: Sequence[Scenario]) -> int:
+        """About how many rows the other way would go through, before any dice that hang on them."""
+        rolls, dice = 1, 0
+        sorted_lists = {one.args[0] for one in self.formula.statements if one.op == "sort"}
+        for source, case in zip(sources, cases, strict=True):
+            is_in_order = source.roll.op == "each" and self.counts is None
+            is_in_order &= sorted_lists.isdisjoint(source.lists)
+            for table, count, is_deck in [] if source.length else case.tables:
+                faces, dice = max(1, len(table.weights)), dice + count
+                sorted_rolls = comb(count + faces - 1, min(count, faces - 1, 40))
+                rolls *= faces ** min(count, 40) if is_deck or is_in_order else sorted_rolls
         return rolls if self.counts is None else min(rolls, (dice + 1) ** self.counts)
 
     def _sound(self, owners: list[int], cases: Sequence[Scenario]) -> list[Dice]:
@@ -209,7 +216,7 @@ class GeneralKernel(Kernel):
             heaps = [part.heap for part in parts]
             formula = partial(self._terms, self.formula, args, parts)
             try:
-                return swept(self.context, Problem(heaps, chances, formula), effort)
+                return swept(ByFaces, self.context, Problem(heaps, chances, formula), effort)
             except Unplaced as unplaced:
                 for at, (source, heap, is_placed) in enumerate(parts):
                     if heap.is_deck and not is_placed and unplaced.sources & 2 << at:
@@ -225,6 +232,18 @@ class GeneralKernel(Kernel):
                     raise
                 if sum(part.is_placed for part in parts) > _MOST_PLACED:
                     raise
+
+    def _in_order(
+        self, args: Row, parts: list[_Part], chances: Sequence[Fraction | int], effort: float
+    ) -> WeightTable:
+        """Only for lists as they were rolled or drawn, in which each place is like any other."""
+        for source, heap, _ in parts:
+            is_as_rolled = list(source.lists) == source.roll.targets
+            if not (is_as_rolled and heap.counts and len(heap.counts) == len(heap.sorts) == 1):
+                raise Unsuited
+        formula = partial(self._terms, self.formula, args, parts)
+        problem = Problem([part.heap for part in parts], chances, formula)
+        return swept(ByPlaces, self.context, problem, effort)
 
     def _terms(
         self, formula: Block, args: Row, parts: list[_Part], terms: Guesser, lengths: Row

@@ -14,7 +14,7 @@ from typing import Any
 from houserule.dsl.core.dice import Kind
 
 from .list_terms import LISTS, SUBLISTS, Entry, ListTerms
-from .terms import Term, Unsuited, attempt, is_a
+from .terms import Term, Unordered, Unsuited, attempt, is_a
 
 
 def is_list(term: Any) -> bool:
@@ -27,6 +27,7 @@ def face_of(key: Any) -> Any:
 
 class ListOrder(ListTerms):
     remembered = (*ListTerms.remembered, "bag", "is_ordered")
+    is_in_order = False  # whether dice come in the order in which they were rolled or drawn
 
     def bag(self, items: Any) -> Any:
         if not is_list(items):
@@ -53,7 +54,7 @@ class ListOrder(ListTerms):
         if type(term) is not Term or term.op == "ranked":
             return True
         if term.op in ("dice", "union", "sets", "runs"):
-            return False
+            return self.is_in_order and term.op == "dice"
         if term.op in ("each", "running", *SUBLISTS):
             return self.is_ordered(term.args[0]) and (
                 term.op != "each" or self.is_ordered(term.args[1])
@@ -63,7 +64,7 @@ class ListOrder(ListTerms):
 
     def ordered(self, items: Any) -> Any:
         if not self.is_ordered(items):
-            raise Unsuited
+            raise Unordered
         return items
 
     def listed(self, term: Any) -> Any:
@@ -73,7 +74,7 @@ class ListOrder(ListTerms):
             inner = inner.args[0]
         if is_a(inner, "dice") or is_a(inner, "union"):
             raise Unsuited
-        return term
+        return self.sorted_last(term)
 
     def _is_sorted(self, items: Any) -> bool:
         if is_a(items, "each") and is_a(items.args[0], "ranked") and not items.args[1].sources:
@@ -82,10 +83,18 @@ class ListOrder(ListTerms):
         return is_a(items, "ranked")
 
     def sorted_last(self, items: Any) -> Any:
-        """If mapping keeps the order, map first: then less is held while it waits to be sorted."""
-        if is_a(items, "each") and self._is_sorted(items):
-            return self.ranked(self.bag(items), (), items.args[0].args[2])
-        return items
+        """Filter, and map if that keeps the order, before sorting. Then less waits to be sorted."""
+        if is_a(items, "backward"):
+            return self.backward(self.sorted_last(items.args[0]))
+        if not (is_a(items, "each") and is_a(items.args[0], "ranked")) or items.args[1].sources:
+            return items
+        (ranked, table), rows = items.args, self.rows(items.args[1])
+        if self._is_sorted(items):
+            return self.ranked(self.bag(items), (), ranked.args[2])
+        if self.keeps_all(table, self.items(ranked)):
+            return items
+        kept = self.mapped(self.bag(ranked), lambda item: (item in rows, item))
+        return self.each(self.ranked(kept, (), ranked.args[2]), table)
 
     def _either_way(self, items: Any, make: Callable[[Any], Any]) -> Any:
         """For what only cares which of several equal items comes first."""
@@ -115,6 +124,8 @@ class ListOrder(ListTerms):
             return self.backward(self.mapped(items.args[0], make))
         if is_a(items, "union") or is_a(items, "joined"):
             return getattr(self, items.op)(*(self.mapped(one, make) for one in items.args))
+        if type(items) is Term and items.op in ("item", "applied", "looked_up"):
+            items = self.by_cases(items, lambda plain: plain or ())  # such as one roll of many
         if is_a(items, "choice"):
             return self._in_each_arm(items, [items], lambda arm: self.mapped(arm, make))
 

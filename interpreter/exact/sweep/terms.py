@@ -34,7 +34,11 @@ class Unsuited(Exception):
     """The formula needs its dice in a way that terms cannot follow."""
 
 
-class Unplaced(Unsuited):
+class Unordered(Unsuited):
+    """The order of a list is read, and the sweep does not follow it."""
+
+
+class Unplaced(Unordered):
     """An item is read by its place in a list that has no order. `sources` is the list's."""
 
     def __init__(self, sources: int) -> None:

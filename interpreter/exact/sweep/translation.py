@@ -19,7 +19,7 @@ from houserule.runtime.run import Spent
 
 from ..tables import Pass
 from .list_order import ListOrder, face_of, is_list
-from .list_terms import Entry
+from .list_terms import SUBLISTS, Entry
 from .terms import Term, Unplaced, Unsuited, is_a
 
 Values = dict[Temp, Any]
@@ -278,12 +278,15 @@ class Translator(ListOrder):
             return self.mapped(ranked, lambda key: (True, self.either(tied[key])))
         is_backward = is_a(rows, "backward")
         rows = rows.args[0] if is_backward else rows
-        if not (is_a(rows, "each") and is_a(rows.args[0], "ranked")) or rows.args[1].sources:
+        ranked = rows.args[0] if is_a(rows, "each") and not rows.args[1].sources else None
+        while type(ranked) is Term and ranked.op in SUBLISTS and ranked.op != "backward":
+            ranked = ranked.args[0]
+        if type(ranked) is not Term or ranked.op != "ranked":
             return self.applied(
                 self.function("arrange"), *map(self.listed, (items, keys)), is_falling
             )
         base, table = rows.args[0], self.rows(rows.args[1])
-        order = sorted(table, reverse=base.args[2] != is_backward)
+        order = sorted(table, reverse=ranked.args[2] != is_backward)
         order.sort(key=lambda item: table[item][1][0], reverse=is_falling)
         places = {item: -at for at, item in enumerate(order)}
         numbered = self.mapped(self.bag(base), lambda item: (item in places, places.get(item)))
@@ -366,9 +369,14 @@ class Translator(ListOrder):
         # The first field decides the order, so the other fields can be forgotten before sorting.
         if at == 0 and whole.op == "best":
             return self.best(whole.args[0], self._on_faces(whole.args[1]))
-        if at == 0 and whole.op == "item" and is_a(ranked := whole.args[0], "ranked"):
-            firsts = self._on_faces(self.bag(ranked))
-            return self.item(self.ranked(firsts, (), ranked.args[2]), whole.args[1])
+        if at == 0 and whole.op == "extreme":
+            rivals = (self.operation("item", rival, 0) for rival in whole.args[1:])
+            return self.extreme(whole.args[0], *rivals)
+        items = whole.args[0]
+        if whole.op == "item" and is_a(items.args[0] if is_a(items, "each") else items, "ranked"):
+            fields = self.mapped(items, lambda one: (True, self.operation("item", one, at)))
+            if is_a(presorted := self.sorted_last(fields), "ranked"):
+                return self._item_of_list(presorted, whole.args[1])
         return self.applied(operator.getitem, whole, at)
 
     def _item_of_list(self, items: Term, at: int) -> Any:

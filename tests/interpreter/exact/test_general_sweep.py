@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 from brute_force import FAULT, TooMany, brute_force, frozen
-from generated_rules import card_rule, pool_rule, second_roll_rule
+from generated_rules import card_rule, pool_rule, second_roll_rule, sequence_rule
 
 import houserule
 from houserule.exact.sweep import kernel, residuals
@@ -64,6 +64,13 @@ def test_second_rolls_together_with_the_first_and_after_it(monkeypatch, order, f
     assert len(ended) > 7
 
 
+def test_random_readings_of_lists_from_first_to_last(monkeypatch):
+    ended = sweep_everything(monkeypatch, 0)
+    for seed in range(20):
+        hold_to_brute_force(sequence_rule(random.Random(seed).choice))
+    assert len(ended) > 8
+
+
 @pytest.mark.parametrize("pool", ["4d4", "4d{1,1,2,5}", "(x for x in 4d4 if x > 1)", "2d2 + 2d3"])
 @pytest.mark.parametrize("count", [1, 2, 3])
 def test_the_best_few_sets(pool, count):
@@ -120,6 +127,21 @@ def test_pools_with_too_many_rolls_to_list():
         ("6d6 + 6d8 + 4d10", "sum(without(a, highest(a)))", "sum(lowest(a, 15))"),
         ("draw(0..51, 9)", "highest(a, by=it // 4) // 4", "highest(card // 4 for card in a)"),
         ("draw(0..19, 6)", "highest(a, by=it // 4) % 4", "a[2] % 4"),
+        (
+            "draw(0..59, 40)",
+            "position((card < 24 for card in a), true) > 2",
+            "min(a[1], a[2]) > 23",
+        ),
+        (
+            "9d8",
+            "sum(without(a, repeat(sets(a)[1].face, sets(a)[1].size)))",
+            "a - sets(a)[1].total",
+        ),
+        (
+            "12d6",
+            "sum(reroll(a, < highest(a))) - count(a, highest(a)) * highest(a)",
+            "sum((count(a, < highest(a)))d6)",
+        ),
         ("16d8", "count(a, sets(a)[1].face)", "sets(a)[1].size"),
     ],
 )

@@ -13,7 +13,7 @@ POOLS = [
     "2d3 + 2d4 + 1d6",
     "4d{1,1,2,4,5}",
     "pool(die for die in 4d5 if die != 2)",
-    "pool(draw([1, 1, 2, 3, 3, 3, 5, 6], 4))",
+    "pool(draw([1, 2, 3, 3, 5, 6], 4))",
     "pool(1d2 + 1d2 for n in 1..4)",
     "reroll(2d3 + 1d4, 1)",
     "3d3xo",

@@ -1,0 +1,49 @@
+"""Tell where a list's order is never read, and use the freedom that this gives.
+
+`count(sum(way) == 15 for way in choices(hand, 3))` is the same for a hand in any order. So the hand
+is sorted first, and its odds go through 2,002 sets of values, not 311,875,200 deals.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from houserule.ir.graph import Atom, Block, Statement, Temp, users
+from houserule.ir.shapes import made_by
+
+Uses = dict[Atom, list[Statement]]
+_BLIND = ("sort", "sum", "exact_sum", "size", "top", "bottom", "sets", "runs")
+
+
+def is_order_unread(lists: Sequence[Temp], uses: Uses, is_nested: bool = False) -> bool:
+    """Of lists that were made in step. If they are `nested`, nor is the order within an item."""
+
+    def is_blind(use: Statement) -> bool:
+        if use.op == "each":
+            body = use.blocks[0]
+            if use.fails or not set(use.args) <= set(lists) or set(body.reads()) & set(lists):
+                return False
+            if is_nested and not is_order_unread(body.params, users(body)):
+                return False
+            return is_order_unread(use.targets, uses)
+        if use.op in ("concat", "flatten", "sized"):
+            return is_order_unread(use.targets, uses, is_nested and use.op != "flatten")
+        return use.op in (("size",) if is_nested else _BLIND)
+
+    return all(is_blind(use) for one in lists for use in uses[one])
+
+
+def sorted_before_choosing(block: Block) -> list[Statement]:
+    if not any(one.op == "choices" for one in block.statements):
+        return block.statements
+    uses, statements, in_order = users(block), [], dict[Atom, Temp]()
+    for one in block.statements:
+        if one.op == "choices" and made_by(items := one.args[0], "each", "draw"):
+            if is_order_unread(one.targets, uses, True):
+                if items not in in_order:
+                    statements.append(
+                        Statement("sort", [items], [in_order.setdefault(items, Temp())])
+                    )
+                one = Statement(one.op, [in_order[items], one.args[1]], one.targets, one.site)
+        statements.append(one)
+    return statements
