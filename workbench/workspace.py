@@ -17,6 +17,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from attrs import evolve
+
 import houserule
 from houserule import DEFAULT_LIMITS, Error, Ruleset
 
@@ -32,6 +34,10 @@ _RULESET = re.compile(
     r"^[\"']?(rules|extends|include|sheets|constants)[\"']? *:"
     r"|\A(?=.*?^title *:)(?=.*?^[ \t]+(steps|result|fields) *:)",
     re.I | re.M | re.S,
+)
+_OUT_OF_REACH = (
+    "The workbench reads a game's files in its own folder, and no hidden ones. For another, "
+    "save, and start `houserule serve` with this file's name."
 )
 _MOST_ENTRIES = 500  # that are looked at in one folder
 
@@ -319,7 +325,8 @@ class Workspace:
 
         def note(named: Path) -> bool:
             if not may_read(named):
-                return False
+                # A misspelt ending, or a missing folder, deserves the usual message.
+                return self._is_inside(Path(f"{named}.yaml")) and not os.path.lexists(named)
             # What is asked for after a missing file is only a guess at what was meant.
             if all(asked.values()):
                 named = _absolute(named)
@@ -330,5 +337,11 @@ class Workspace:
         try:
             loaded = houserule.loads(text, path=path, limits=LIMITS, may_read=note, unsaved=unsaved)
         except Error as error:
+            error.problems = tuple(
+                evolve(one, hint=one.hint or _OUT_OF_REACH)
+                if "may be read here" in one.message
+                else one
+                for one in error.problems
+            )
             return Loading(error, tuple(asked))
         return Loading(loaded, tuple(asked))

@@ -9,6 +9,7 @@ import { OpenFile } from "../files/OpenFile.jsx";
 import { downloadFiles } from "../files/transfer.js";
 import { askedRule } from "../odds/question.js";
 import { Problems } from "../shell/Problems.jsx";
+import { view } from "../shell/view.js";
 import "./editor.css";
 import { display, editor, reveal, underline } from "./editor.js";
 import { Faults } from "./Faults.jsx";
@@ -19,19 +20,20 @@ import { isCurrent, problems, verdict } from "./review.js";
 const FIRST_SCREEN = 25; // lines
 
 function Text({ file, text, marked, isHidden }) {
-  const parent = useRef();
+  const [parent, followed] = [useRef(), useRef()];
   const [isLocked, place, rule] = [!isEditable(file), wanted.value, askedRule.value];
   useLayoutEffect(() => parent.current.append(editor.dom), []);
   // The text is read afresh, since a key may have been pressed after this render began.
   useLayoutEffect(() => display(file, textOf(file) ?? text, isLocked), [file, text, isLocked]);
   useLayoutEffect(() => void (isCurrent.value && underline(marked)), [file, problems.value, isCurrent.value]);
+  // Scroll to the rule that is asked about, once the text is on screen.
   useLayoutEffect(() => {
-    const at = rule?.place ?? rule;
-    const isHere = (at?.file ?? game.value) === file && at?.line;
-    if (isHere && !editor.hasFocus && (at.line > FIRST_SCREEN || editor.scrollDOM.scrollTop)) {
-      reveal(at, { takesFocus: false });
-    }
-  }, [file, rule?.name]);
+    const subject = `${game.value} ${rule?.name}`;
+    if (!rule || followed.current === subject || !parent.current.offsetParent) return;
+    followed.current = subject;
+    const isFar = rule.line > FIRST_SCREEN || editor.scrollDOM.scrollTop;
+    if (file === game.value && rule.line && isFar && !editor.hasFocus) reveal(rule, { takesFocus: false });
+  }, [file, rule?.name, view.value]);
   useLayoutEffect(() => {
     if (place?.file !== file) return;
     wanted.value = null;

@@ -3,7 +3,7 @@
 import { Text } from "@codemirror/state";
 import { edit, inTurn, read, textOf } from "../files/drafts.js";
 import { files, goTo, isEditable, propose, shown, source } from "../files/game.js";
-import { nameOf } from "../files/keys.js";
+import { isSpreadsheet, nameOf, suffixOf } from "../files/keys.js";
 import { Worded } from "../shell/Problems.jsx";
 import { editedLine } from "./editor.js";
 import { spanOf } from "./places.js";
@@ -22,7 +22,7 @@ async function apply(mend) {
 }
 
 function create(key) {
-  propose({ [key]: "" });
+  propose({ [key]: isSpreadsheet(key) ? `name${suffixOf(key) === ".tsv" ? "\t" : ","}value\n` : "" });
   goTo({ file: key, line: 1 });
 }
 

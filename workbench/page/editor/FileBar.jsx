@@ -34,7 +34,7 @@ function FileMenu() {
 function Conflict({ file }) {
   return (
     <div class="banner conflict" role="alert">
-      <p>Another program has changed {file}, and you have unsaved edits of it here.</p>
+      <p>Another program has changed {fileName(file)}, and you have unsaved edits of it here.</p>
       <button onClick={() => takeNewer(file)}>Load the newer file</button>
       <button onClick={() => copyFile(file)}>Save mine as a copy</button>
     </div>

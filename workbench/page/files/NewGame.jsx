@@ -22,7 +22,7 @@ export function NewGame() {
   const starters = reply ? [...reply.starters, TABLE] : [];
   const chosen = picked ?? starters[0]?.name;
   const use = async (name, { table }) => saveNewGame(await ask("files/start", { name, starter: chosen, table }));
-  const about = "Each template has a check, a fight and two characters. Change any of it.";
+  const about = "Pick the dice that you like. You get a small game to chart, play and change.";
   return (
     <Naming title="New game" about={about} verb="Start" name={stemOf(unusedKey("my-game.yaml"))} use={use} isWide>
       <fieldset class="starters">

@@ -4,8 +4,8 @@ import { useRef } from "preact/hooks";
 import { ask } from "../shell/engine.js";
 import { Problems } from "../shell/Problems.jsx";
 import { Dialog, dialog } from "./Dialog.jsx";
-import { drafts } from "./drafts.js";
-import { game, goTo, open, propose, saveFiles, source } from "./game.js";
+import { disk, drafts, edit, inTurn, read } from "./drafts.js";
+import { game, goTo, open, saveFiles, source } from "./game.js";
 import { base64Of } from "./transfer.js";
 
 const MOST_BYTES = 5_000_000;
@@ -25,7 +25,10 @@ async function take({ texts, fresh, game: main }) {
     const reply = await saveFiles(Object.fromEntries(pick(true)), Object.fromEntries(fresh.map((key) => [key, null])));
     if (reply.problems) return reply;
   }
-  await propose(Object.fromEntries(pick(false)));
+  for (const [key, text] of pick(false)) {
+    await inTurn(() => read(key));
+    edit(key, text, { base: disk.value[key].version ?? null, isGame: key === main });
+  }
   if (main) open(main);
   return { afterwards: () => main || goTo({ file: Object.keys(texts)[0], line: 1, column: 1 }) };
 }

@@ -27,7 +27,8 @@ export function makeHouseRule() {
     return { afterwards: () => goTo({ file: name, line: last + 1, column: lines[last].length + 1 }) };
   }
 
-  dialog.value = <Naming title="Make a house rule" about={about} verb="Start" name={mine(game.value)} use={use} />;
+  const name = isBundled(game.value) ? mine(game.value) : stemOf(unusedKey(`${stemOf(game.value)}-house-rule.yaml`));
+  dialog.value = <Naming title="Make a house rule" about={about} verb="Start" name={name} use={use} />;
 }
 
 /** Writes a new game's `texts`, and opens it. */
@@ -49,6 +50,8 @@ export function copyBundledGame() {
 }
 
 export function copyFile(key) {
+  if (isBundled(key)) return copyBundledGame();
+
   async function use(name) {
     const texts = { [name]: textOf(key) };
     if (key === game.value) return saveNewGame({ key: name, texts }, [key]);
@@ -62,7 +65,7 @@ export function copyFile(key) {
 }
 
 export function takeNewer(key) {
-  const about = `Your unsaved edits of ${key} will be dropped.`;
+  const about = `Your unsaved edits of ${nameOf(key)} will be dropped.`;
   dialog.value = <Dialog title="Load the newer file?" about={about} verb="Drop my edits" onSubmit={() => discard(key)} />;
 }
 

@@ -80,14 +80,6 @@ export function propose(texts, gameKey) {
     for (const [key, text] of Object.entries(texts)) edit(key, text, key === gameKey ? { isGame: true } : {});
     if (gameKey) open(gameKey);
   });
-  // One that replaces a file which the page has not read starts from what that holds now.
-  const unread = Object.keys(texts).filter((key) => !(key in disk.value));
-  return inTurn(async () => {
-    for (const key of unread) {
-      await read(key);
-      if (key in drafts.value && isOnDisk(key)) edit(key, drafts.value[key].text, { base: disk.value[key].version });
-    }
-  });
 }
 
 /**
