@@ -159,6 +159,9 @@ class Cursor:
         key = entry[2] if entry else "".join(outer[-1:])
         if _IN_A_COMMENT.search(before) or key in ("title", "about", "include", "characters"):
             return
+        is_message = entry and {*outer[2:3], key} & {"says", "refuse", "checks"}
+        if is_message and before.count("{") <= before.count("}"):
+            return
         is_in_formula = len(outer) > 3
         if key == "extends":
             yield from ({"label": name, "detail": "bundled"} for name in houserule.bundled())

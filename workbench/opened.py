@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -21,6 +22,16 @@ def _start(place: Place) -> dict[str, int]:
 
 def _end(place: Place) -> dict[str, int]:
     return _start(Place(place.source, place.end, place.end))
+
+
+def _new_words(old: str, new: str) -> str:
+    """Without those at either end that stay, so that two mends of a long formula look different."""
+    before, after = old.split(), new.split()
+    for end in (0, -1):
+        while before and len(after) > 1 and before[end] == after[end]:
+            del before[end], after[end]
+    words = " ".join(after)
+    return words if len(before) <= len(after) and re.search(r"\w", words) else new
 
 
 class OpenGame:
@@ -106,7 +117,13 @@ class OpenGame:
             return self.unplaced(problem)
         elsewhere = "" if where["file"] == self.key else where["file"].removeprefix(BUNDLED)
         mends = [
-            where | _start(one.place) | {"end": _end(one.place), "text": one.text}
+            where
+            | _start(one.place)
+            | {
+                "end": _end(one.place),
+                "text": one.text,
+                "label": _new_words(one.place.text, one.text),
+            }
             for one in problem.mends
         ]
         return self.unplaced(problem) | where | {"elsewhere": elsewhere, "mends": mends}

@@ -76,6 +76,8 @@ def test_names_are_known_whatever_is_wrong_elsewhere(ask, fault):
         (GAME.format(0) + "  check:\n    steps:\n      |ro", "roll degree", "attempt"),
         (GAME.format(0).replace("Difficulty", "|Di"), "Difficulty Weapon int", "check"),
         (GAME.format("0  # |a"), "", "attempt"),
+        (GAME.format(0) + "    says: It is |to", "", "total"),
+        (GAME.format(0) + "    says: It is {|to", "total", ""),
     ],
 )
 def test_completion_offers_what_fits_the_place(ask, text, offered, not_offered):

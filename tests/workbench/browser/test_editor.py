@@ -55,6 +55,9 @@ def test_each_file_has_its_own_history(page, visit, mine):
     press(page, "Undo")
     expect_text(page, started)
 
+    page.locator(".cm-content").focus()
+    page.keyboard.press("Shift+Tab")  # which is no trap until the text is clicked or typed in
+    expect(page.locator("#save")).to_be_focused()
     page.dblclick("#save")
     expect(page.locator("#saved")).to_have_text("Saved")
     expect(page.locator("#verdict")).to_contain_text("passed")
@@ -63,7 +66,10 @@ def test_each_file_has_its_own_history(page, visit, mine):
 
 
 def test_help_with_names_on_a_phone(page, visit, mine):
-    mine.write_text("extends: quad\n" + "#\n" * 60 + "rules:\n  check:\n    steps:\n      roll: 2d6\n")
+    mine.write_text(
+        "extends: quad\n" + "#\n" * 60 + "rules:\n  check:\n    steps:\n      roll: 2d6\n"
+    )
+    page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
     page.set_viewport_size({"width": 390, "height": 440})
     visit()
     press(page, "Edit")
@@ -73,6 +79,7 @@ def test_help_with_names_on_a_phone(page, visit, mine):
     for part in (".cm-lintRange-error", "#problems .problem"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.9)
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+    expect(page.get_by_text("storage is full")).to_be_visible()
     press(page, "Write modifier")
     expect(page.locator(".cm-activeLine")).to_have_text("roll: 2d6 + modifier")
     expect(page.locator("#problems .problem, .cm-lintRange-error")).to_have_count(0)
@@ -97,8 +104,15 @@ def test_nothing_is_lost_to_another_tab_or_program(page, visit, mine):
     expect_text(page, text)
     mine.rename(ours := mine.with_name("ours.yaml"))
     mine.with_name("typo.yaml").write_text(text.replace("rules", "Rules"))
-    expect(page.locator("#game optgroup").first.locator("option")).to_have_text(["ours.yaml", "typo.yaml"])
+    expect(page.locator("#game optgroup").first.locator("option")).to_have_text(
+        ["ours.yaml", "typo.yaml"]
+    )
     expect(page.locator("#game")).to_have_value("ours.yaml")
+
+    ours.unlink()
+    expect(page.locator("#saved")).to_have_text("Not saved")
+    ours.write_text(text := f"# Back again\n{text}")
+    expect_text(page, text)
 
     other = page.context.new_page()
     other.goto(page.url)
@@ -144,6 +158,8 @@ def test_a_new_game_and_its_spreadsheet(page, visit, mine):
     page.select_option("#file", "sky.csv")
     page.get_by_label("d6, row 2").fill("1-2")
     expect(page.locator("#problems")).to_contain_text("3")
+    page.locator("#problems button").first.click()
+    expect(page.locator("#source .grid :focus")).to_have_count(1)
     press(page, "Add a row")
     page.get_by_label("d6, row 4").fill("3")
     page.get_by_label("Sky, row 4").fill("Hail; sleet")

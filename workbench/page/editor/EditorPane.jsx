@@ -35,7 +35,7 @@ function Text({ file, text, marked, isHidden }) {
     if (file === game.value && rule.line && isFar && !editor.hasFocus) reveal(rule, { takesFocus: false });
   }, [file, rule?.name, view.value]);
   useLayoutEffect(() => {
-    if (place?.file !== file) return;
+    if (place?.file !== file || isHidden) return;
     wanted.value = null;
     requestAnimationFrame(() => reveal(place)); // by when the editor is on screen
   }, [file, place]);
@@ -44,7 +44,7 @@ function Text({ file, text, marked, isHidden }) {
 
 function Footer({ isGrid, setGrid }) {
   const [refused, setRefused] = useState([]);
-  const own = files.value.own;
+  const [own, isUnread] = [files.value.own, textOf(shown.value) === undefined];
   const fetched = (keys) => async () => setRefused((await downloadFiles(keys)).problems ?? []);
   useLayoutEffect(() => setRefused([]), [shown.value, problems.value]);
   return (
@@ -55,8 +55,8 @@ function Footer({ isGrid, setGrid }) {
         <span id="keys" hidden>Tab indents. Press Escape, then Tab, to leave.</span>
         <span class="tools">
           {setGrid && <button class="quiet" onClick={() => setGrid(!isGrid)}>{isGrid ? "As text" : "As a grid"}</button>}
-          <button class="quiet" onClick={() => undo(editor)}>Undo</button>
-          <button class="quiet" onClick={() => redo(editor)}>Redo</button>
+          <button class="quiet" disabled={isUnread} onClick={() => undo(editor)}>Undo</button>
+          <button class="quiet" disabled={isUnread} onClick={() => redo(editor)}>Redo</button>
           <button class="quiet" onClick={fetched([shown.value])}>Download</button>
           {own.length > 1 && <button class="quiet" title="The whole game, as a zip" onClick={fetched(own)}>Download all</button>}
           <OpenFile class="quiet" />

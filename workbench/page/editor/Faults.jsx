@@ -38,7 +38,7 @@ function Fault({ problem, missing }) {
         {hint && <p class="hint"><Worded text={hint} /></p>}
         {where && <p class="hint">In {where}</p>}
         <p class="mends">
-          {mends.map((mend) => <button onClick={() => apply(mend)}>Write <code>{mend.text}</code></button>)}
+          {mends.map((mend) => <button onClick={() => apply(mend)}>Write <code>{mend.label}</code></button>)}
           {missing.map((key) => <button onClick={() => create(key)}>Create <code>{key}</code></button>)}
         </p>
       </div>

@@ -1,7 +1,8 @@
 // A spreadsheet as a grid. Its edits go through the editor, and so share the text's history.
 
 import { redo, undo } from "@codemirror/commands";
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo, useRef } from "preact/hooks";
+import { shown, wanted } from "../files/game.js";
 import { editor } from "./editor.js";
 import { spanOf } from "./places.js";
 import { Spreadsheet } from "./spreadsheet.js";
@@ -25,6 +26,15 @@ function onKeyDown(event) {
 }
 
 export function Grid({ sheet, problems, isLocked }) {
+  const [table, place] = [useRef(), wanted.value];
+  useEffect(() => {
+    if (place?.file !== shown.value) return;
+    wanted.value = null;
+    const { from } = spanOf(editor.state.doc, place);
+    const at = sheet.rows.flatMap((cells, row) => cells.map(({ to }, column) => ({ row, column, to })));
+    const { row, column } = at.find(({ to }) => to >= from) ?? at.at(-1);
+    table.current.rows[row].cells[column + 1].firstChild.focus();
+  }, [place]);
   const faulty = problems.map((problem) => spanOf(editor.state.doc, problem).from);
   const columns = Array.from({ length: sheet.width }, (_, column) => {
     const longest = sheet.rows.reduce((most, row) => Math.max(most, row[column]?.value.length ?? 0), 3);
@@ -32,7 +42,7 @@ export function Grid({ sheet, problems, isLocked }) {
   });
   return (
     <div class="grid" onKeyDown={onKeyDown}>
-      <table>
+      <table ref={table}>
         {sheet.rows.map((cells, row) => (
           <tr>
             <th scope="row">{row + 1}</th>

@@ -18,6 +18,7 @@ const TOKEN = new RegExp(
 const CLAUSE = /^(when |for |otherwise$|\d)/;
 const PROSE = ["title", "about", "extends", "include", "characters", "refused"];
 const MESSAGES = ["says", "refuse", "checks"]; // words, with formulas in braces
+const SCALAR = /(?<!Block)Literal$|^BlockLiteralContent$/;
 const MOST_HANGING = 16;
 
 const mark = (name) => Decoration.mark({ class: `token-${name}` });
@@ -66,7 +67,7 @@ function decorations({ state, viewport: { from, to } }) {
     from,
     to,
     enter({ name, node }) {
-      if (["Literal", "QuotedLiteral", "BlockLiteralContent"].includes(name)) found.push(...scalar(node, doc));
+      if (SCALAR.test(name)) found.push(...scalar(node, doc));
     },
   });
   return Decoration.set(found, true);

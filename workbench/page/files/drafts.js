@@ -55,7 +55,9 @@ export async function read(key) {
   const file = await ask("files/read", { key });
   batch(() => {
     put(disk, key, file.problems ? { ...disk.value[key], ...file } : file);
-    if (file.version && file.text === drafts.value[key]?.text) keep(key, null);
+    // A text that was only `rescued` when its file vanished gives way when that comes back.
+    const draft = drafts.value[key];
+    if (file.version && draft && [file.text, draft.rescued].includes(draft.text)) keep(key, null);
   });
 }
 

@@ -98,7 +98,9 @@ export const saveEdits = () =>
   inTurn(async () => {
     const keys = edited.value.filter((key) => !isBundled(key));
     const texts = Object.fromEntries(keys.map((key) => [key, drafts.value[key].text]));
-    return keys.length ? write(texts, {}, { areDrafts: true }).finally(look) : {};
+    const reply = keys.length ? await write(texts, {}, { areDrafts: true }) : {};
+    await (reply.problems ? Promise.all(keys.map(read)) : look());
+    return reply;
   });
 
 /** A key like this one that no game and no draft has. */
@@ -128,7 +130,7 @@ async function follow({ key, text, version }, arrivals) {
   await Promise.all(arrivals.map(read));
   const renamed = arrivals.find((one) => disk.value[one].version === version);
   if (renamed && !(key in drafts.value)) return game.value === key && open(renamed);
-  edit(key, drafts.value[key]?.text ?? text, { isGame: true });
+  if (!(key in drafts.value)) edit(key, text, { isGame: true, rescued: text });
 }
 
 async function judge(asked, cancel) {
