@@ -23,6 +23,7 @@ _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _IN_A_COMMENT = re.compile(r"(^|\s)#")
 _VALUES = ("inputs", "start", "steps", "do", "fields", "derived")
 _KINDS = {"columns": "column", "do": "step", "start": "starting value", "derived": "derived field"}
+_SECTIONS = Index.sections(())
 _WORDS = ("if", "then", "else", "and", "or", "not", "true", "false", "original")
 _TYPES = ("int", "number", "bool", "text", "list of", "map of")
 _MOST_REPAIRS = 20
@@ -30,33 +31,41 @@ _MOST_OPTIONS = 2000
 _LONGEST_LINE = 2000
 
 
-def _repaired(line: str) -> str:
-    """First a line keeps just its name, and then nothing."""
-    entry = re.match(r" *\w+(?= *:|\s*$)", line)
-    head = f"{entry[0]}:" if entry else ""
-    return "" if line == head else head
+def _is_stray(line: str) -> bool:
+    """At the margin but no section, it would take in all that is below it."""
+    return bool(re.match(r"(?!- )[^\s#]", line)) and line.partition(":")[0].lower() not in _SECTIONS
+
+
+def _repaired(text: str, number: int, is_drastic: bool) -> str:
+    """First a line keeps just its name, then nothing, and then the rest of its rule goes too."""
+    lines = text.split("\n")
+    at = max((at for at, line in enumerate(lines[:number]) if line.strip()), default=0)
+    name = re.match(r" *\w+(?= *:|\s*$)", lines[at])
+    head = f"{name[0]}:" if name and not is_drastic else ""
+    lines[at] = "" if lines[at] == head else head
+    while is_drastic and (at := at + 1) < len(lines) and not re.match(r" {0,2}\w", lines[at]):
+        lines[at] = ""
+    return "\n".join(lines)
 
 
 @lru_cache(maxsize=2)
 def _salvaged(
-    workspace: Workspace, key: str, held: tuple[tuple[str, str], ...], _stamp: str
+    workspace: Workspace, key: str, file: str, held: tuple[tuple[str, str], ...], _stamp: str
 ) -> Index | None:
     """The index of a game that does not load. A line that stops it being read is set aside."""
     drafts = dict(held)
     game = OpenGame(workspace, key, drafts)
-    for _ in range(_MOST_REPAIRS):
+    if re.search(r"(?m)^rules:", text := game.text(file)):  # It is no character's file.
+        drafts[file] = "\n".join("" if _is_stray(line) else line for line in text.split("\n"))
+    for tried in range(_MOST_REPAIRS):
         try:
             return houserule.index(game.text(key), **workspace.options(key, drafts))
         except Error as error:
             place = error.problems[-1].place
             if not (where := place and game.place(place)):
                 break
-            lines = game.text(where["file"]).split("\n")
-            filled = [at for at, line in enumerate(lines[: where["line"]]) if line.strip()]
-            if not filled:
-                break
-            lines[filled[-1]] = _repaired(lines[filled[-1]])
-            drafts[where["file"]] = "\n".join(lines)
+            text = game.text(where["file"])
+            drafts[where["file"]] = _repaired(text, where["line"], is_drastic=tried >= 6)
     return None
 
 
@@ -83,7 +92,7 @@ class Cursor:
         with suppress(Error):
             return game.ruleset.index
         drafts = tuple(sorted(game.drafts.items()))
-        return _salvaged(game.workspace, game.key, drafts, game.workspace.stamp())
+        return _salvaged(game.workspace, game.key, self.file, drafts, game.workspace.stamp())
 
     @cached_property
     def _names(self) -> list[NamePath]:
@@ -94,8 +103,9 @@ class Cursor:
         """The keys that this line is indented under. It need not be valid YAML."""
         keys, depth = [], min(self.column - 1, len(self._text) - len(self._text.lstrip(" ")))
         for line in reversed(self._above):
-            if (entry := _ENTRY.match(line[:_LONGEST_LINE])) and len(entry[1]) < depth:
-                keys.append(entry[2])
+            entry = _ENTRY.match(line[:_LONGEST_LINE])
+            if entry and len(entry[1]) < depth and not _is_stray(line):
+                keys.append(entry[2] if entry[1] else entry[2].lower())
                 depth = len(entry[1])
         return tuple(reversed(keys))
 
@@ -203,7 +213,9 @@ class Cursor:
         alike = [path for path in self._names if path[-1] == word[0]]
         for path in alike:
             name = index[path]
-            if any(self._is_here(one.place, word) for one in (name, *name.uses)):
+            if any(
+                self._is_here(one, word) for one in (name.place, *(use.place for use in name.uses))
+            ):
                 return path
         before = self._text[: word.start()]
         near = self._after(before)

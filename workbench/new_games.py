@@ -32,9 +32,8 @@ def templates() -> dict[str, Path]:
     return {path.stem: path for path in sorted(paths)}
 
 
-def heading(text: str, key: str) -> str:
-    """What a template has after `title` or `about`."""
-    return str(houserule.parse_value(text, houserule.DEFAULT_LIMITS)[key])
+def headings(template: Path) -> dict[str, str]:
+    return dict(re.findall(r"(?m)^(title|about): (.*)", template.read_text("utf-8")))
 
 
 def _with_line(text: str, key: str, value: str) -> str:

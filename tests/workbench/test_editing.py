@@ -26,6 +26,7 @@ ELSEWHERE = {
     "nothing": "",
     "a formula": "  other:\n    result: 1 + nonesuch\n",
     "a bracket and a colon": "  other\n    steps:\n      a: [1, 2\n      b: 3\n",
+    "a second document": "---\n  other:\n    result: 1\nstray: [\n",
     "a quote and a tab": '  other:\n\tabout: x\n    result: "open\n',
 }
 

@@ -59,13 +59,8 @@ def variant(request: Request) -> Reply:
 
 
 def starters(_: Request) -> Reply:
-    texts = {name: path.read_text("utf-8") for name, path in new_games.templates().items()}
-    return {
-        "starters": [
-            {"name": name} | {key: new_games.heading(text, key) for key in ("title", "about")}
-            for name, text in texts.items()
-        ]
-    }
+    templates = new_games.templates().items()
+    return {"starters": [{"name": name, **new_games.headings(path)} for name, path in templates]}
 
 
 def _offered(request: Request, texts: dict[str, str]) -> Reply:
@@ -121,7 +116,7 @@ def pack(request: Request) -> Reply:
 
 
 def unpack(request: Request) -> Reply:
-    """The texts of uploads by their keys. A lone file takes the place of the open game's of its name."""
+    """Uploads as texts. One that is in no zip stands for the open game's file of its name."""
     from ..archives import unzipped
 
     workspace, game, texts = request.workspace, request.game, {}

@@ -58,7 +58,9 @@ function Footer({ isGrid, setGrid }) {
           <button class="quiet" disabled={isUnread} onClick={() => undo(editor)}>Undo</button>
           <button class="quiet" disabled={isUnread} onClick={() => redo(editor)}>Redo</button>
           <button class="quiet" onClick={fetched([shown.value])}>Download</button>
-          {own.length > 1 && <button class="quiet" title="The whole game, as a zip" onClick={fetched(own)}>Download all</button>}
+          {own.length > 1 && (
+            <button class="quiet" title="The whole game, as a zip" onClick={fetched(own)}>Download all</button>
+          )}
           <OpenFile class="quiet" />
         </span>
       </footer>

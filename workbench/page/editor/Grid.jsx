@@ -62,7 +62,9 @@ export function Grid({ sheet, problems, isLocked }) {
               </td>
             ))}
             <td hidden={isLocked}>
-              <button class="quiet" aria-label={`Remove row ${row + 1}`} onClick={() => change(sheet.removeRow(row))}>✕</button>
+              <button class="quiet" aria-label={`Remove row ${row + 1}`} onClick={() => change(sheet.removeRow(row))}>
+                ✕
+              </button>
             </td>
           </tr>
         ))}

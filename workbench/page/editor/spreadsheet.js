@@ -1,9 +1,7 @@
 // A spreadsheet's cells by their places, so that an edit leaves every other character as it is.
 
-const escaped = (mark) => (mark === "\t" ? "\\t" : mark);
-
 function rowsOf(text, mark) {
-  const cell = new RegExp(`( *"((?:[^"]|"")*)"(?= *(?:[${escaped(mark)}\\n]|$)) *|[^${escaped(mark)}\\n]*)([^]|$)`, "y");
+  const cell = new RegExp(`( *"((?:[^"]|"")*)"(?= *(?:[${mark}\n]|$)) *|[^${mark}\n]*)([^]|$)`, "y");
   const rows = [[]];
   for (;;) {
     const { 1: raw, 2: quoted, 3: end, index } = cell.exec(text);
@@ -37,7 +35,8 @@ export class Spreadsheet {
   }
 
   addRow() {
-    return { from: this.rows.at(-1).at(-1).to, insert: `\n${this.mark.repeat(this.width - 1)}${this.text.endsWith("\n") ? "" : "\n"}` };
+    const ending = this.text.endsWith("\n") ? "" : "\n";
+    return { from: this.rows.at(-1).at(-1).to, insert: `\n${this.mark.repeat(this.width - 1)}${ending}` };
   }
 
   addColumn() {

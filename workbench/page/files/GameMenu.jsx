@@ -15,12 +15,17 @@ const newGame = () => (dialog.value = <NewGame />);
 
 function Invitation() {
   const [isDismissed, setDismissed] = useState(memory.get("invited"));
+  function dismiss() {
+    memory.set("invited", true);
+    setDismissed(true);
+  }
+
   if (isDismissed || ownGames.value.length || view.value !== "odds") return null;
   return (
     <p class="invitation">
       <span>You have no game here yet. Try a bundled one, or</span>
       <button onClick={newGame}>start your own</button>
-      <button class="quiet" aria-label="Hide this" onClick={() => setDismissed(memory.set("invited", true) || true)}>✕</button>
+      <button class="quiet" aria-label="Hide this" onClick={dismiss}>✕</button>
     </p>
   );
 }

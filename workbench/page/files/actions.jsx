@@ -45,7 +45,8 @@ export async function saveNewGame({ key, texts, problems }, replaced = []) {
 
 export function copyBundledGame() {
   const about = "A bundled game is never changed. The copy is yours, with all of its parts and characters.";
-  const use = async (name) => saveNewGame(await ask("files/copy", { ...source.value, name }), edited.value.filter(isBundled));
+  const use = async (name) =>
+    saveNewGame(await ask("files/copy", { ...source.value, name }), edited.value.filter(isBundled));
   dialog.value = <Naming title="Save a copy" about={about} verb="Save" name={mine(game.value)} use={use} />;
 }
 
