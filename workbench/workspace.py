@@ -135,7 +135,7 @@ class Workspace:
             self._open_file(self.folder / opened.name)
         # By default: the user's own work, or else the game with the most variants.
         game = max(bundled, key=lambda one: sum(other.startswith(one) for other in bundled))
-        own = [opened.name] if opened else [BUNDLED + name] if name else self.listing()["own"]
+        own = [*self._games] if opened else [BUNDLED + name] if name else self.listing()["own"]
         self.first = next(iter(own), BUNDLED + game)
 
     def _open_file(self, path: Path) -> None:
