@@ -160,6 +160,10 @@ class _Compiler:
             elif statement.op == "sample":
                 drawn = self.node(ast.Call, self.atom(statement.args[0]), [self.load("run")], [])
                 body.append(self.assign(self.name(statement.targets[0]), drawn))
+            elif statement.op in ("load", "store"):
+                method = getattr(statement.args[0].value, statement.op)  # type: ignore[union-attr]
+                called = self.call(method, *map(self.atom, statement.args[1:]))
+                body.append(self.assign(self.name(statement.targets[0]), called))
             else:
                 self.depth = 0
                 target, formula = statement.targets[0], self.formula(statement)

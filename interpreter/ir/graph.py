@@ -8,6 +8,7 @@ Each temporary is made once, by one statement. An operation is a primitive, or o
 - `rounds`: a loop that may never end, which odds must solve even if it rolls no dice.
 - `die`: one die of the kind given.
 - `sample`: what its first argument, a function of the run, draws from a table of odds.
+- `load`, `store`: read and change a place on a shelf. See `shelving`.
 """
 
 from __future__ import annotations
@@ -98,7 +99,7 @@ class Statement:
         elif self.op in PRIMITIVES:
             self.random, self.fails = self.op in RANDOM, self.op in FAILS
         else:
-            self.random, self.fails = True, False
+            self.random, self.fails = True, self.op == "store"  # so that it is never dropped
 
 
 def temps(atoms: Iterable[Atom]) -> list[Temp]:

@@ -28,7 +28,8 @@ class Specialiser:
     ) -> None:
         self.b, self.functions, self.constants = builder, functions, constants
         self.cells: dict[int, None] = {}  # the variables that any arm may give a new value
-        self.large: set[int] = set()  # the loops whose turns are too large to write out
+        # The loops whose turns are too large to write out, and what each was last found to change.
+        self.large: dict[int, Mask] = {}
 
     def call(self, body: c.Body, args: Sequence[Value]) -> Value:
         return self.value(body.core, {p.id: arg for p, arg in zip(body.params, args, strict=True)})
@@ -196,7 +197,7 @@ class Specialiser:
             with self.b.inside(self.b.new_arm(deeper=0)) as trial:
                 done, following, outcome = self._turn(loop, start, inner)
             if effort - self.b.effort > self.b.largest_unrolled and not shapes.same(done, TRUE):
-                self.large.add(id(loop))
+                self.large[id(loop)] = widened(_first_guess(start), start, following)
                 break
             self.b.adopt(trial)
             variables.update(inner)
@@ -210,7 +211,9 @@ class Specialiser:
         """A loop statement that carries only what changes. Guess that just the first part of the
         state does, build a turn, add each part that it changed, and go on until none is added."""
         b = self.b
-        mask: Mask = [True, *[False] * ((shapes.length_of(start) or 1) - 1)]
+        mask = self.large.get(id(loop), False)
+        if not mask or not _fits(mask, start):
+            mask = _first_guess(start)
         while True:
             with b.inside(b.new_arm()) as arm:
                 state = varied(start, mask, arm.block.params, b.temp)
@@ -219,6 +222,8 @@ class Specialiser:
             if wider == mask:
                 break
             mask = wider
+        if id(loop) in self.large:
+            self.large[id(loop)] = mask
         with b.inside(arm):
             arm.block.results = [b.atom(part) for part in (done, *varying(following, mask))]
         b.leave_loop(arm)
@@ -235,6 +240,17 @@ Mask = bool | Literal["faces"] | list[Any]
 
 def _items(value: Value) -> Sequence[Value] | None:
     return shapes.items_of(shapes.opened(shapes.in_parts(value)))
+
+
+def _first_guess(state: Value) -> Mask:
+    return [True, *[False] * ((shapes.length_of(state) or 1) - 1)]
+
+
+def _fits(mask: Mask, value: Value) -> bool:
+    if not isinstance(mask, list):
+        return mask != "faces"
+    items = _items(value)
+    return items is not None and len(items) == len(mask) and all(map(_fits, mask, items))
 
 
 def widened(mask: Mask, before: Value, after: Value) -> Mask:

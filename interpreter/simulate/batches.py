@@ -11,11 +11,10 @@ from typing import Any
 import numpy as np
 
 from ..dsl.source.limits import Limits
-from ..ir.columns import Coded, Column, Evaluator, Numbers, numbers
+from ..ir.columns import Coded, Column, Evaluator, Numbers, for_columns, numbers
 from ..ir.columns.distinct import counted
 from ..ir.columns.kinds import Slots, coded, settled, width
 from ..ir.columns.lanes import Lanes
-from ..ir.columns.tabulating import share_picks
 from ..ir.graph import Block, Fixed
 from ..runtime.run import Run
 from .counting import Table
@@ -75,8 +74,7 @@ class Batches:
 
     def __init__(self, block: Block, limits: Limits, tables: Mapping[int, Table]) -> None:
         replace_parts(block, {number: _Draw(table) for number, table in tables.items()})
-        share_picks(block)
-        self.evaluator = Evaluator(block, limits, {**DICE_FORMS, "sample": _sample})
+        self.evaluator = Evaluator(for_columns(block), limits, {**DICE_FORMS, "sample": _sample})
 
     def count(self, seed: str, trials: int, check: Callable[[], None]) -> Counter[Any]:
         results = self.evaluator.run([], trials, partial(Randomness, seed), check)

@@ -19,7 +19,7 @@ import numpy as np
 from ..dsl.check.program import Query
 from ..dsl.source.limits import Limits
 from ..ir.builder import TooBig
-from ..ir.columns import Column, Evaluator, Numbers
+from ..ir.columns import Column, Evaluator, Numbers, for_columns
 from ..ir.columns.distinct import distinct
 from ..ir.columns.kinds import Array, coded, width
 from ..ir.columns.lanes import Form, Lanes
@@ -88,8 +88,7 @@ class Paired:
             if block is None:
                 block, self.rows = flatten_question(query, cases, ForSimulation(Run(limits)))
             price(block)
-            self.evaluator = Evaluator(block, limits, _FORMS)
-            self.evaluator.is_careful = True  # so that lanes keep their numbers
+            self.evaluator = Evaluator(for_columns(block), limits, _FORMS)
 
     def only(self, places: Sequence[int]) -> Paired:
         """The same, for some of its cases."""

@@ -43,6 +43,6 @@ class Randomness:
         product = self.words(len(bounds), octets) * bounds.astype(f"u{2 * octets}")
         found, rest = product >> 8 * octets, product.astype(f"u{octets}")
         suspect = (rest < most).nonzero()[0]
-        if len(unfair := suspect[rest[suspect] < (1 << 8 * octets) % bounds[suspect].astype(int)]):
+        if len(unfair := suspect[rest[suspect] < (1 << 8 * octets) % bounds[suspect].astype("i8")]):
             found[unfair] = self.below_each(bounds[unfair], most)
         return found

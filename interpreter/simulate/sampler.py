@@ -40,8 +40,8 @@ MakePlayer = Callable[..., Any]
 # Changing any of these changes the answer that a seed gives.
 FIRST_TRIALS = 16
 _CHUNK_ONE_BY_ONE, _CHUNK_OF_WHOLE = 1024, 1 << 24
-_FEWEST_LANES, _MOST_LANES = 256, 1 << 17
-_MOST_ITEMS = 1 << 21  # in the longest list of all the lanes together
+_FEWEST_LANES, _MOST_LANES = 256, 1 << 18
+_MOST_ITEMS = 1 << 22  # in the longest list of all the lanes together
 _ITEMS_A_MEGABYTE = 1 << 14
 _WORK_WORTH_NUMPY = 500_000
 _NEAR = 4  # a trial that takes one part in so many of a budget is near its limit

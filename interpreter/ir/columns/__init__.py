@@ -9,7 +9,7 @@ run as plain Python, once for each distinct value that it reads.
 """
 
 from .distinct import distinct
-from .evaluate import Evaluator
+from .evaluate import Evaluator, for_columns
 from .kinds import Coded, Column, Numbers, column_of, numbers, taken, values_of, whole_numbers
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "Numbers",
     "column_of",
     "distinct",
+    "for_columns",
     "numbers",
     "taken",
     "values_of",

@@ -106,7 +106,7 @@ def comparable(columns: Sequence[Column]) -> list[Numbers] | None:
     keys: list[Numbers] | None = [constant(0)] * len(columns)
     for field in zip(*parts, strict=True):
         digits = comparable(field)
-        keys = keys and digits and followed_by(keys, digits)
+        keys = keys and digits and _followed_by(keys, digits)
     return keys
 
 
@@ -123,7 +123,7 @@ def _ranked(columns: Sequence[Column]) -> list[Numbers] | None:
     return [one for column in found if (one := numbers(column))]
 
 
-def followed_by(keys: Sequence[Numbers], digits: Sequence[Numbers]) -> list[Numbers] | None:
+def _followed_by(keys: Sequence[Numbers], digits: Sequence[Numbers]) -> list[Numbers] | None:
     """Numbers that compare by the keys, and then by the digits."""
     low = min(digit.low for digit in digits)
     base = max(digit.high for digit in digits) - low + 1

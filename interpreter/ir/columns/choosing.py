@@ -3,7 +3,7 @@ which stumbles on a mask without a pattern."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import zip_longest
 from typing import Any
@@ -14,6 +14,7 @@ from ..graph import Fixed
 from ..shapes import NONE, UNREACHED
 from .distinct import distinct
 from .kinds import (
+    Array,
     Coded,
     Column,
     Gapped,
@@ -79,6 +80,10 @@ def blend(mask: Mask, yes: Column, no: Column, live: Mask = True) -> Column:
     if type(yes) is Fixed and type(no) is Fixed:
         if yes.value is no.value or yes.value == no.value:
             return no
+    if isinstance(yes, Slots) and (quick := yes.blended(mask, no)):
+        return quick
+    if isinstance(no, Slots) and (quick := no.blended(negated(mask), yes)):
+        return quick
     if sheets := _sheets([yes, no]):
         kept = _blend_sheets(mask, sheets[0], sheets[1], live)
         return no if kept is sheets[1] else kept
@@ -210,12 +215,14 @@ def gapped(inner: Column, present: Mask) -> Column:
     return inner if present is True else NONE if present is False else Gapped(inner, present)
 
 
-def _codes(column: Column, size: int) -> tuple[Numbers, Sequence[Any]]:
+def codes_of(
+    column: Column, size: int, among: Callable[[], Array] = lambda: None
+) -> tuple[Numbers, Sequence[Any]]:
     if type(column) is Fixed:
         return constant(0), [column.value]
     if type(column) is Coded and len(column.values) <= _MOST_UNUSED:
         return column.codes, column.values
-    codes, rows = distinct([column], size)
+    codes, rows = distinct([column], size, among())
     return codes, [value for (value,) in rows]
 
 
@@ -236,7 +243,7 @@ def _book_of(column: Column) -> dict[Any, int] | None:
 def _recoded(columns: Sequence[Column], size: int) -> tuple[list[Numbers], Sequence[Any]]:
     """Codes into one list of values. It goes on from the longest of theirs, so columns that are
     often mixed come to have the same book, and keep their codes."""
-    own = [_codes(column, size) for column in columns]
+    own = [codes_of(column, size) for column in columns]
     longest = max((values for _, values in own), key=lambda one: (type(one) is _Listed, len(one)))
     has_none = any(None in values for _, values in own if type(values) is not _Listed)
     if type(longest) is _Listed and len(longest.book) <= _MOST_UNUSED and not has_none:

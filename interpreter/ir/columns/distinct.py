@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from ..graph import Fixed
 from .kinds import (
     Array,
     Coded,
@@ -65,39 +64,6 @@ def tighten(columns: Iterable[Column]) -> None:
 
 def most_rows(columns: Iterable[Column]) -> int:
     return prod(spans_of(columns).values())
-
-
-def layout(columns: Sequence[Column]) -> tuple[list[Numbers], Any]:
-    """The numbers that settle the rows of plain columns, and all else that `every_row` reads."""
-    digits: dict[int, Numbers] = {}
-    facts: list[Any] = []
-    for column in columns:
-        if type(column) is Fixed:
-            facts.append(column.value)
-            continue
-        digit: Any = column.codes if type(column) is Coded else column
-        digit = digits.setdefault(id(digit.array), digit)
-        values = tuple(column.values) if type(column) is Coded else digit.is_truth
-        facts.append((list(digits).index(id(digit.array)), digit.low, digit.high, values))
-    return list(digits.values()), tuple(facts)
-
-
-def every_row(columns: Sequence[Column], digits: Sequence[Numbers]) -> list[tuple[Any, ...]]:
-    """The row for each of the `joint` codes, whether or not a lane has it."""
-    grids = np.meshgrid(*(range(one.low, one.high + 1) for one in digits), indexing="ij")
-    every = {id(one.array): grid.ravel() for one, grid in zip(digits, grids, strict=True)}
-    return rows_of(moved(columns, lambda old: every[id(old)].astype(old.dtype)), grids[0].size)
-
-
-def joint(digits: Sequence[Numbers]) -> Numbers:
-    """One code for all of the digits."""
-    span = prod(one.high - one.low + 1 for one in digits)
-    dtype = width(0, span)
-    keys = digits[0].shifted(-digits[0].low).cast(dtype)
-    for one in digits[1:]:
-        keys = keys * dtype.type(one.high - one.low + 1)
-        keys += one.shifted(-one.low).cast(dtype)
-    return Numbers(keys, 0, span - 1)
 
 
 def _keys(columns: Sequence[Column], size: int) -> tuple[Array, int]:

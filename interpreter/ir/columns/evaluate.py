@@ -7,7 +7,6 @@ take it that gathering them is worth the cost. A loop gathers its lanes as they 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -17,26 +16,42 @@ from ...dsl.core.dice import Failure
 from ...dsl.source.limits import Limits
 from ...runtime.run import Fault
 from ..codegen import site_of
+from ..fields import in_fields
 from ..graph import LOOPS, Atom, Block, Fixed, Statement, Temp, everything_in, temps
+from ..nesting import nest
 from ..shapes import UNREACHED
-from . import ordering  # noqa: F401 (importing it adds the forms)
+from ..shelving import with_shelves
 from .arithmetic import updates_known_list
 from .choosing import blend, choose
 from .distinct import most_rows, tighten
 from .kinds import Coded, Column, Numbers, Slots, both, mask_of, moved, negated, numbers, taken
-from .lanes import FORMS, Batch, Form, Lanes, Unsure
+from .lanes import FORMS, Batch, Form, Lanes, Numbering, Unsure
 from .lists import side_by_side
+from .lookups import Lookup
+from .ordering import Ordered, in_one_order
 from .plain import Plain
-from .tabulating import MOST_ROWS, STRETCH, cut, with_stretches
+from .shelves import Crowded
+from .tabulating import MOST_ROWS, STRETCH, Stretches, cut, share_picks, with_stretches
 
 Values = dict[Atom, Column]
 
 _GATHERING = 8  # costs about as much as this many statements, for each column
+_DENSE = 0.9
 _FEW_CODES = 200
 _FEW_ROWS = 512
 _FEW_LANES = 24
+_BYTES_A_LANE, _MOST_HEAP = 128, 30 << 20
+_LANES_TO_CUT_BY = 2000
 _TURNS_BETWEEN_CHECKS = 32
 _BY_FORM = "tuple", "same", "after", "put"
+
+
+def for_columns(block: Block) -> Block:
+    """Takes over the block, and gives one that is quicker to run."""
+    block = in_fields(block)
+    nest(block)
+    share_picks(block)
+    return block
 
 
 class _Plan:
@@ -48,6 +63,8 @@ class _Plan:
             20 if one.op in (*LOOPS, "each") else 10 if one.random and not one.blocks else 1
             for one in everything_in(block.statements)
         )
+        inside = everything_in(block.statements)
+        self.minds_order = any(one.random and one.op != "load" and not one.blocks for one in inside)
         self.is_long = self.weight > 2000
         self.made = set(temps(block.results)).difference(self.reads)
         wanted: set[Atom] = {*self.reads, *block.results}
@@ -64,12 +81,15 @@ class Evaluator:
 
     def __init__(self, block: Block, limits: Limits, forms: Mapping[str, Form] = {}) -> None:
         self.block, self.limits, self.forms = block, limits, {**FORMS, **forms}
+        self.shelved = with_shelves(block)
         self.plans: dict[Block, _Plan] = {}
         self.tails: dict[Statement, Statement] = {}
-        self.cuts: dict[Statement, Block] = {}
-        self.tried: set[Statement] = set()
+        self.stretches: Stretches = {}
         self.plain = Plain(limits)
         self.is_careful = False
+        # These bear on the order of a batch's dice, so they must not outlast it.
+        self.cuts: dict[Statement, Block] = {}
+        self.lookups: dict[Statement, Lookup] = {}
 
     def run(
         self,
@@ -82,14 +102,22 @@ class Evaluator:
 
         `chance` makes the source of randomness for the forms, the same each time it is called.
         `check` is called now and then, and may raise to stop the work."""
+        # Once glibc has freed one large block, it keeps its heap between arrays, and each new
+        # array is spared the faults of fresh pages.
+        np.empty(min(_BYTES_A_LANE * size, _MOST_HEAP), np.int8)
+        block = self.shelved or self.block
         while True:
             batch = Batch(self.limits, size, chance(), check, self.is_careful)
-            lanes = Lanes(batch, size, np.arange(size) if self.is_careful else None)
-            with suppress(Unsure):
-                return self._block(
-                    self.block, dict(zip(self.block.params, args, strict=True)), lanes
-                )
-            self.is_careful = True
+            values: Values = dict(zip(block.params, args, strict=True))
+            try:
+                return self._block(block, values, Lanes(batch, Numbering(size)))
+            except Unsure:
+                self.is_careful = True
+            except Crowded:
+                block = self.block
+            finally:
+                self.cuts.clear()
+                self.lookups.clear()
 
     def _plan(self, block: Block) -> _Plan:
         if block not in self.plans:
@@ -118,19 +146,31 @@ class Evaluator:
             raise Fault(failure, site_of(failure) or statement.site) from None
 
     def _stretch(self, stretch: Statement, values: Values, lanes: Lanes) -> list[Column]:
-        if stretch in self.cuts:
-            return self._block(self.cuts[stretch], values, lanes)
-        reads, most = _read(stretch.reads, values), MOST_ROWS
-        tighten(reads)
-        if stretch in self.tried:
-            if (found := self.plain.looked_up(stretch, reads, lanes)) is not None:
-                return found
-            most = min(most, most_rows(reads) // 2)
-        inner: Values = dict(zip(stretch.reads, reads, strict=True))
-        block = cut(stretch.blocks[0], inner, most, partial(self._run, inner, lanes))
-        self.cuts[stretch], self.plans[block] = block, _Plan(block, block.statements)
-        self.tried.update(block.statements)
-        return _read(block.results, inner)
+        if stretch not in self.cuts:
+            reads, most = _read(stretch.reads, values), MOST_ROWS
+            tighten(reads)
+            if lookup := self.lookups.get(stretch):
+                if (found := lookup(reads, lanes)) is not None:
+                    return found
+                most = min(most, most_rows(reads) // 2)
+            block = self._cut(stretch, reads, lanes, most)
+            if block.statements == [stretch]:
+                return self._stretch(stretch, values, lanes)
+            self.cuts[stretch], self.plans[block] = block, _Plan(block, block.statements)
+        return self._block(self.cuts[stretch], values, lanes)
+
+    def _cut(self, stretch: Statement, reads: list[Column], lanes: Lanes, most: int) -> Block:
+        """Its ranges are found by running it for a few lanes, which are not charged for that."""
+        index = np.arange(lanes.size) if lanes.live is True else lanes.index()
+        index = index[:: 1 + lanes.count // _LANES_TO_CUT_BY]
+        inner: Values = dict(zip(stretch.reads, taken(reads, index), strict=True))
+        batch = Batch(self.limits, len(index), None, lanes.batch.check, lanes.batch.is_careful)
+        run = partial(self._run, inner, Lanes(batch, Numbering(len(index))))
+        block = cut(stretch.blocks[0], inner, most, run, self.stretches)
+        for one in block.statements:
+            if one.op == STRETCH:
+                self.lookups.setdefault(one, Lookup(partial(self.plain.results, one)))
+        return block
 
     def _primitive(self, statement: Statement, values: Values, lanes: Lanes) -> Column:
         args = _read(statement.args, values)
@@ -169,11 +209,13 @@ class Evaluator:
         if not statement.random:
             if (found := self._by_codes(statement, reads, values, lanes)) is not None:
                 return found
-        if statement.random or most_rows(reads) > _FEW_ROWS:
+        if statement.random or Ordered in map(type, reads) or most_rows(reads) > _FEW_ROWS:
             found = (self._each if statement.op == "each" else self._loop)(statement, values, lanes)
         return self.plain.by_rows(statement, reads, lanes) if found is None else found
 
     def _is_sparse(self, block: Block, lanes: Lanes) -> bool:
+        if lanes.count > _DENSE * lanes.size:
+            return False
         plan = self._plan(block)
         columns = len(plan.reads) + len(block.params) + len(block.results)
         saved = plan.weight * (lanes.size - lanes.count)
@@ -205,8 +247,9 @@ class Evaluator:
         return [choose(selector, options, lanes.live) for options in zip(*arms, strict=True)]
 
     def _each(self, statement: Statement, values: Values, lanes: Lanes) -> list[Column] | None:
-        block = statement.blocks[0]
-        if not (lists := side_by_side(_read(statement.args, values))):
+        block, args = statement.blocks[0], _read(statement.args, values)
+        unsorted = None if self._plan(block).minds_order else in_one_order(args)
+        if not (lists := unsorted or side_by_side(args)):
             return None
         rows, flags, is_packed = [], [], lists[0].is_packed
         for slot, flag in enumerate(lists[0].flags):
@@ -217,10 +260,10 @@ class Evaluator:
             rows.append(results)
             flags.append(both(flag, mask_of(keep)))
             is_packed = is_packed and (flags[-1] is flag or not inner.count)
-        return [
-            Slots([row[at] for row in rows], flags, is_packed)
-            for at in range(len(statement.targets))
-        ]
+        made = [[row[at] for row in rows] for at in range(len(statement.targets))]
+        if unsorted and isinstance(args[0], Ordered):
+            return [args[0].like(items, flags) for items in made]
+        return [Slots(items, flags, is_packed) for items in made]
 
     def _loop(self, statement: Statement, values: Values, lanes: Lanes) -> list[Column]:
         block = statement.blocks[0]

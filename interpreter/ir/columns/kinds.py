@@ -7,7 +7,7 @@ of the right kind, within the column's bounds, so arrays need no care for it.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from itertools import compress
 from typing import Any, TypeAlias
 
@@ -22,6 +22,7 @@ Mask: TypeAlias = Any  # an array of truth values, or one `bool` for all lanes
 LARGEST = 1 << 48  # bounds are worked out in floats, which are exact up to here and well beyond
 _WIDTHS = [(1 << bits - 1, np.dtype(f"int{bits}")) for bits in (8, 16, 32, 64)]
 _LONGEST_SPLIT = 64
+_FEW_TESTS = 5
 FEWEST_FIELDS = 7
 BOOL = np.dtype(bool)
 
@@ -63,6 +64,9 @@ class Numbers:
 
     def look_up(self, table: Array) -> Array:
         """Each number as a position in the table. Bytes are translated twice as fast as taken."""
+        if table.dtype is BOOL and self.array.ndim and len(table) <= _FEW_TESTS:
+            found = [self.array == at for at in table.nonzero()[0].tolist() or [-1]]
+            return reduce(np.bitwise_or, found)
         if self.array.ndim and self.array.itemsize == table.itemsize == 1:
             translated = bytearray(self.array.data).translate(table[:256].tobytes().ljust(256))
             return np.frombuffer(translated, table.dtype)
@@ -142,6 +146,15 @@ class Slots:
         self.size: Numbers | None = None
         self.packed: Slots | None = None
 
+    def in_any_order(self) -> Slots:
+        return self
+
+    def moved(self, move: Callable[[Any], Any]) -> Slots:
+        return Slots([*map(move, self.items)], [*map(move, self.flags)], self.is_packed)
+
+    def blended(self, mask: Mask, other: Column) -> Column | None:
+        """Itself in the lanes of the mask and the other elsewhere, if it has a quick way."""
+
 
 class Later:
     """A field that is picked from several, and worked out only if it is read."""
@@ -184,6 +197,10 @@ class Patched(Slots):
 
     def parts(self) -> list[Column]:
         return [self.base, *map(now, self.changes.values())]
+
+    def moved(self, move: Callable[[Any], Any]) -> Slots:
+        base, *fields = map(move, self.parts())
+        return Patched(base, dict(zip(self.changes, fields, strict=True)))
 
 
 def patched(column: Column) -> Patched | None:
@@ -367,11 +384,8 @@ def moved(columns: Iterable[Column], move: Callable[[Array], Array]) -> list[Col
             new = Coded(one(old.codes), old.values)
         elif type(old) is Gapped:
             new = Gapped(one(old.inner), one(old.present))
-        elif type(old) is Patched:
-            base, *fields = map(one, old.parts())
-            new = Patched(base, dict(zip(old.changes, fields, strict=True)))
         elif isinstance(old, Slots):
-            new = Slots([*map(one, old.items)], [*map(one, old.flags)], old.is_packed)
+            new = old.moved(one)
         else:
             new = move(old)
         done[id(old)] = new

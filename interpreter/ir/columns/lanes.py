@@ -9,7 +9,7 @@ import numpy as np
 
 from ...dsl.source.limits import Limits
 from ...runtime.run import LONG_GAME, NEVER_ENDS, Spent
-from .kinds import LARGEST, Array, Column, Mask, both
+from .kinds import LARGEST, Array, Column, Mask, Numbers, both
 
 _BUDGETS = "work", "rounds", "dice"
 _MOST_CELLS = 1 << 24
@@ -27,28 +27,60 @@ class Batch:
         self, limits: Limits, size: int, chance: Any, check: Callable[[], None], is_careful: bool
     ) -> None:
         self.limits, self.chance, self.check, self.is_careful = limits, chance, check, is_careful
+        self.size, self.shelves = size, dict[Any, Any]()
         self.largest = min(LARGEST, 10 ** min(limits.digits, 20) - 1)
         self.spent: dict[str, Any] = {
             name: np.zeros(size, np.int64) if is_careful else 0 for name in _BUDGETS
         }
 
 
+class Numbering:
+    """The numbers that some lanes have in their batch: these ones of the `outer` lanes, or all."""
+
+    def __init__(self, size: int, outer: Numbering | None = None, index: Array = None) -> None:
+        self.size, self.outer, self.index = size, outer, index
+        self._multiples: dict[int, Array] = {}
+        self._cells: list[tuple[int, Array, Array]] = []
+
+    def times(self, factor: int) -> Array:
+        if (found := self._multiples.get(factor)) is None:
+            if self.outer:
+                found = self.outer.times(factor).take(self.index)
+            else:
+                found = np.arange(0, self.size * factor, factor)
+            self._multiples[factor] = found
+        return found
+
+    def cells(self, factor: int, places: Numbers) -> Array:
+        """Where each lane's place is, if each has so many side by side. The last two are kept."""
+        for known, array, found in self._cells:
+            if known == factor and array is places.array:
+                return found
+        found = self.times(factor) + places.array
+        self._cells = [(factor, places.array, found), *self._cells[:1]]
+        return found
+
+
 class Lanes:
-    """Columns here have `size` lanes, of which `count` are `live`. `ids` are their numbers in a
-    careful batch."""
+    """Columns here have `size` lanes, of which `count` are `live`."""
 
-    __slots__ = ("_index", "batch", "count", "ids", "live", "size")
+    __slots__ = ("_index", "batch", "count", "live", "numbering", "size")
 
-    def __init__(self, batch: Batch, size: int, ids: Array, live: Mask = True) -> None:
-        self.batch, self.size, self.ids = batch, size, ids
+    def __init__(self, batch: Batch, numbering: Numbering, live: Mask = True) -> None:
+        self.batch, self.numbering = batch, numbering
+        self.size = size = numbering.size
         self.count = size * live if type(live) is bool else int(np.count_nonzero(live))
         self.live: Mask = True if self.count == size else live
         self._index: Array = None
 
+    @property
+    def ids(self) -> Array:
+        return self.numbering.times(1)
+
     def where(self, mask: Mask) -> Lanes:
         if mask is True:
             return self
-        return Lanes(self.batch, self.size, self.ids, both(self.live, mask))
+        return Lanes(self.batch, self.numbering, both(self.live, mask))
 
     def index(self) -> Array:
         """The numbers of the live lanes, or None if all are."""
@@ -58,8 +90,9 @@ class Lanes:
 
     def narrowed(self) -> Lanes:
         """The live lanes alone."""
-        ids = self.ids.take(self.index()) if self.batch.is_careful else None
-        return Lanes(self.batch, self.count, ids)
+        if self.live is True:
+            return self
+        return Lanes(self.batch, Numbering(self.count, self.numbering, self.index()))
 
     def widened(self, array: Array) -> Array:
         """An array of the live lanes alone, as one of all lanes."""

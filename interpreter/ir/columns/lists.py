@@ -59,10 +59,12 @@ def total(terms: Sequence[Numbers]) -> Numbers | None:
 
 
 def size_of(items: Slots) -> Numbers:
+    items = items.in_any_order()
     if items.size is None:
         unsure = [truths(flag) for flag in items.flags if flag is not True]
-        items.size = total([constant(len(items.flags) - len(unsure)), *unsure])
-    assert items.size
+        most, least = len(items.flags), len(items.flags) - len(unsure)
+        counts = sum((flag.cast(width(0, most)) for flag in unsure), width(0, most).type(least))
+        items.size = Numbers(counts, least, most)
     return items.size
 
 
@@ -165,7 +167,7 @@ def _compress(lanes: Lanes, items: Column, kept: Column) -> Column | None:
 
 @on_list
 def _sum(lanes: Lanes, items: Slots) -> Column | None:
-    terms = []
+    terms, items = [], items.in_any_order()
     for item, flag in zip(items.items, items.flags, strict=True):
         if not (term := numbers(item)):
             return None
@@ -264,7 +266,7 @@ def _matches(items: Slots, item: Column) -> list[Mask] | None:
 
 @on_list
 def _contains(lanes: Lanes, items: Slots, item: Column) -> Column | None:
-    if (matches := _matches(items, item)) is None:
+    if (matches := _matches(items.in_any_order(), item)) is None:
         return None
     found: Mask = False
     for match in matches:
@@ -349,7 +351,7 @@ def _most_items(value: Any) -> int:
     if type(value) is Later:
         return max(_most_items(option.held(value.at)) for option in value.options)
     if isinstance(value, Slots):
-        return len(value.items) + sum(map(_most_items, value.items))
+        return len(items := value.in_any_order().items) + sum(map(_most_items, items))
     if type(value) is tuple:
         return _most_in_tuple(value)
     if type(value) is Coded:

@@ -16,31 +16,26 @@ from ...runtime.primitives import PRIMITIVES, check_numbers
 from ...runtime.run import Run
 from ..codegen import compile_block
 from ..graph import Block, Fixed, Statement, Temp
-from .distinct import distinct, every_row, joint, layout, most_rows
+from ..shelving import shelves_in
+from .distinct import distinct
 from .kinds import (
-    Array,
     Coded,
     Column,
     Numbers,
     both,
     coded,
-    column_of,
     constant,
-    moved,
-    numbers,
     rows_of,
     taken,
     width,
 )
 from .lanes import Lanes
-from .tabulating import MOST_ROWS, STRETCH
+from .shelves import rows_on
+from .tabulating import STRETCH
 
 Row = tuple[Any, ...]
-Table = tuple[list[Column], Array, int]  # with a lane for each row; the work of each; the most
 _MOST_REMEMBERED = 400_000  # counted in work, which grows with the size of the values
 _ROWS_BETWEEN_CHECKS = 64
-_FEW_ROWS = 512
-_MOST_LOOKED_UP = 1000
 # What a primitive may raise for a value that a check before it keeps out of the live lanes.
 _ON_UNUSED_VALUES = Failure, TypeError, LookupError, ArithmeticError, AttributeError, ValueError
 
@@ -49,8 +44,6 @@ class Plain:
     def __init__(self, limits: Limits) -> None:
         self.limits, self.room = limits, _MOST_REMEMBERED
         self.functions: dict[Statement, Callable[..., Row]] = {}
-        self.tables: dict[Statement, tuple[Any, Table]] = {}  # the latest, by its `layout`
-        self.partial: set[Statement] = set()  # those that fail on rows which no lane has
         self.memos: dict[Statement, dict[Row, tuple[Row, int]]] = {}
 
     def _function(self, statement: Statement) -> Callable[..., Row]:
@@ -59,7 +52,7 @@ class Plain:
             self.functions[statement] = _function(statement)
         return self.functions[statement]
 
-    def _results(self, statement: Statement, rows: Sequence[Row], lanes: Lanes) -> list[Any]:
+    def results(self, statement: Statement, rows: Sequence[Row], lanes: Lanes) -> list[Any]:
         """For each row, the targets and the work that they took."""
         memo, found = self.memos.setdefault(statement, {}), []
         run, budget = Run(self.limits), self.limits.work
@@ -88,13 +81,13 @@ class Plain:
         rows, codes = list(zip(*held, strict=False)) or [()], codes or constant(0)
         every = None
         with suppress(*_ON_UNUSED_VALUES):
-            every = self._results(statement, rows, lanes)
+            every = self.results(statement, rows, lanes)
         if every:
             return _columns(codes, every, lanes)
         found = {}
         for code, row in enumerate(rows):
             try:
-                (found[code],) = self._results(statement, [row], lanes)
+                (found[code],) = self.results(statement, [row], lanes)
             except _ON_UNUSED_VALUES:
                 if np.any(both(lanes.live, codes.equals(code))):
                     return None
@@ -105,28 +98,7 @@ class Plain:
         if statement.random:
             return self._by_lanes(statement, reads, lanes)
         codes, rows = distinct(reads, lanes.size, lanes.index())
-        return _columns(codes, self._results(statement, rows, lanes), lanes)
-
-    def looked_up(
-        self, stretch: Statement, reads: Sequence[Column], lanes: Lanes
-    ) -> list[Column] | None:
-        """Each target with as few codes as it needs. None if there are too many rows."""
-        if (most := most_rows(reads)) > 16 * MOST_ROWS:
-            return None
-        is_plain = all(type(read) in (Fixed, Numbers, Coded) for read in reads)
-        if is_plain and 1 < most <= _FEW_ROWS and stretch not in self.partial:
-            digits, facts = layout(reads)
-            try:
-                if (known := self.tables.get(stretch)) is None or known[0] != facts:
-                    table = _table(self._results(stretch, every_row(reads, digits), lanes))
-                    known = self.tables[stretch] = facts, table
-                return _from_table(joint(digits), known[1], lanes)
-            except _ON_UNUSED_VALUES:
-                self.partial.add(stretch)
-        codes, rows = distinct(reads, lanes.size, lanes.index())
-        if len(rows) > _MOST_LOOKED_UP:
-            return None
-        return _from_table(codes, _table(self._results(stretch, rows, lanes)), lanes)
+        return _columns(codes, self.results(statement, rows, lanes), lanes)
 
     def _by_lanes(
         self, statement: Statement, reads: Sequence[Column], lanes: Lanes
@@ -135,13 +107,16 @@ class Plain:
         run = Run(limits, chance.random) if chance else Run(limits)
         found, spent = [], []
         live = reads if lanes.live is True else taken(reads, lanes.index())
-        for row in rows_of(live, lanes.count):
-            run.work, run.rounds = limits.work, limits.rounds
-            found.append(function(run, *row))
-            spent.append((limits.work - run.work, limits.rounds - run.rounds, len(run.faces)))
-            run.faces.clear()
-            if not len(found) % _ROWS_BETWEEN_CHECKS:
-                lanes.batch.check()
+        with rows_on(shelves_in(statement), lanes.narrowed()) as shelves:
+            for row in rows_of(live, lanes.count):
+                for shelf, rows in shelves.items():
+                    shelf.row = rows[len(found)]
+                run.work, run.rounds = limits.work, limits.rounds
+                found.append(function(run, *row))
+                spent.append((limits.work - run.work, limits.rounds - run.rounds, len(run.faces)))
+                run.faces.clear()
+                if not len(found) % _ROWS_BETWEEN_CHECKS:
+                    lanes.batch.check()
         for budget, each in zip(("work", "rounds", "dice"), np.array(spent).T, strict=True):
             lanes.charge(budget, int(each.max()), lambda each=each: lanes.widened(each))  # type: ignore[misc]
         order = np.arange(lanes.count, dtype=width(0, lanes.count))
@@ -152,22 +127,6 @@ class Plain:
         for column in columns:
             for row in distinct([column], lanes.size, lanes.index())[1]:
                 check_numbers(Run(self.limits), row)
-
-
-def _table(found: Sequence[tuple[Row, int]]) -> Table:
-    rows, work = zip(*found, strict=True)
-    columns = [column_of(values) for values in zip(*rows, strict=True)]
-    for at, column in enumerate(columns):
-        if type(column) is Coded and None not in column.values:
-            columns[at] = numbers(column) or column
-    return columns, np.array(work), max(work)
-
-
-def _from_table(codes: Numbers, table: Table, lanes: Lanes) -> list[Column]:
-    columns, work, most = table
-    if most:
-        lanes.charge("work", most, lambda: codes.look_up(work))
-    return moved(columns, codes.look_up)
 
 
 def _function(statement: Statement) -> Callable[..., Row]:

@@ -18,6 +18,9 @@ from ..shapes import key_of
 from .distinct import spans_of
 from .kinds import Coded, Column, Patched, Slots
 
+# Each is made once, so that it is compiled once.
+Stretches = dict[tuple[tuple[Statement, ...], tuple[Temp, ...]], Statement]
+
 STRETCH = "stretch"
 MOST_ROWS = 1 << 14  # that the values which a new stretch reads could make
 _LEAST_WORTH = 10
@@ -36,14 +39,21 @@ def _is_read_of_many(statement: Statement) -> bool:
     return statement.op == "pick" and len(statement.args) > 3 and len(statement.reads) > 1
 
 
-def _joined(groups: Sequence[tuple[bool, list[Statement]]], results: Sequence[Atom]) -> Block:
+def _stretch(group: Sequence[Statement], made: Sequence[Temp]) -> Statement:
+    site = next((one.site for one in group if one.site), None)
+    return Statement(STRETCH, (), made, site, [Block((), group, made)])
+
+
+def _joined(
+    groups: Sequence[tuple[bool, list[Statement]]], results: Sequence[Atom], known: Stretches
+) -> Block:
     """A block of the groups, with a stretch for each marked one that is worth it."""
     wanted, statements = set(temps(results)), list[Statement]()
     for is_marked, group in reversed(groups):
         if is_marked and _worth(group) >= _LEAST_WORTH:
             made = [target for one in group for target in one.targets if target in wanted]
-            site = next((one.site for one in group if one.site), None)
-            group = [Statement(STRETCH, (), made, site, [Block((), group, made)])]
+            key = tuple(group), tuple(made)
+            group = [known.get(key) or known.setdefault(key, _stretch(*key))]
         statements += reversed(group)
         wanted.update(read for one in group for read in one.reads)
     return Block((), reversed(statements), results)
@@ -52,11 +62,15 @@ def _joined(groups: Sequence[tuple[bool, list[Statement]]], results: Sequence[At
 def with_stretches(block: Block) -> list[Statement]:
     """The block's statements, with a stretch for all that lies between one roll and the next."""
     runs = groupby(block.statements, lambda one: not one.random)
-    return _joined([(is_pure, list(run)) for is_pure, run in runs], block.results).statements
+    return _joined([(is_pure, list(run)) for is_pure, run in runs], block.results, {}).statements
 
 
 def cut(
-    block: Block, values: Mapping[Atom, Column], most: int, run: Callable[[Statement], None]
+    block: Block,
+    values: Mapping[Atom, Column],
+    most: int,
+    run: Callable[[Statement], None],
+    known: Stretches,
 ) -> Block:
     """The block of a stretch as shorter ones, each with at most so many rows. To find the ranges
     of the values, it is `run` on the way."""
@@ -65,7 +79,7 @@ def cut(
         groups.append((is_marked, group))
         for one in group:
             run(one)
-    return _joined(groups, block.results)
+    return _joined(groups, block.results, known)
 
 
 def _groups(
@@ -143,7 +157,7 @@ def _share(
                 continue
             known[key] = one.targets[0]
             if outside and unseen.isdisjoint(one.reads):
-                if one.op == "tuple" or choice in outside[2]:
+                if one.op == "pick" and choice in outside[2]:
                     outside[0].append(one)
                     outside[1][key] = one.targets[0]
                     continue
