@@ -72,6 +72,7 @@ class Search:
         self.figures: dict[Key, Figure | Error] = {}
         self.methods: dict[Key, Method] = {}
         self.is_proven = True
+        self.tell = measurer.effort.tell
 
     def run(self, axes: list[Sequence[Any]], varied: int) -> None:
         """The first axes are `varied`, and each of their cells needs a closest setting."""
@@ -90,8 +91,13 @@ class Search:
         if long and total > _FEW_TO_SIMULATE:
             lines = _lines(axes, long[0])
             keys = (line.key(at) for at in _smallest_first(lines[0].values) for line in lines)
-            if not self._tried_all(keys, total):
-                self._search_without_proof(lines, varied)
+            if self._tried_all(keys, total):
+                return
+            if self.figures or len(lines) == 1 or total > _FEW_SETTINGS:
+                self._search_without_proof(lines)
+            else:  # none can be counted, and one simulation of all is quicker than many
+                self.measurer.effort = self.measurer.effort._replace(progress=self.tell)
+                self._try(list(product(*axes)))
         elif total <= self.limits.cells:
             self.figures.clear()  # so that all have one method
             self._try(list(product(*axes)))
@@ -140,6 +146,7 @@ class Search:
         """It gives up as soon as its pace shows that there is not the time."""
         measurer, size, done = self.measurer, _FIRST_BATCH, 0
         first = thread_time()
+        measurer.effort = measurer.effort._replace(progress=None)  # it sees only one batch
         measurer.deadline = first + measurer.seconds
         while batch := list(islice(keys, size)):
             started = thread_time()
@@ -149,6 +156,7 @@ class Search:
             is_slow = total - done > (measurer.deadline - now) * len(batch) / (now - started + 1e-9)
             if done < total and is_slow and now - first > measurer.seconds / _PACE_SHARE:
                 return False
+            self.tell(done, total)
             size = min(_LARGEST_BATCH, size * (8 if now - started < _A_MOMENT else 2))
         return True
 
@@ -194,7 +202,7 @@ class Search:
                 step = best[-1] - best[-2] if number > 1 else 0
                 guess, rises = min(last, max(0, best[-1] + step)), slope.rises == (values.step > 0)
                 best.append(closest(partial(figure, number), rises, self.target, guess, last))
-                measurer.effort.tell(number + 1, len(lines))
+                self.tell(number + 1, len(lines))
             for place in _around(best[-1], last) if len(lines) == 1 else ():
                 figure(0, place)
         except Cancelled:
@@ -202,7 +210,7 @@ class Search:
         except Error:  # trying every setting will meet it again, and knows what to do about it
             raise _Stop from None
 
-    def _search_without_proof(self, lines: list[_Line], varied: int) -> None:
+    def _search_without_proof(self, lines: list[_Line]) -> None:
         """Any method may be used. When its time is up, the closest so far stands."""
         measurer, values, started = self.measurer, lines[0].values, thread_time()
         self.is_proven, last = False, size_of(values) - 1
@@ -215,6 +223,7 @@ class Search:
                 if self.figures and thread_time() > started + 2 * self.limits.seconds:
                     raise _Stop
                 self._try([key])
+                self.tell(len(self.figures), None)
             return None if isinstance(found := self.figures[key], Error) else found
 
         def figure(line: _Line, start: int, rises: bool, place: int) -> Fraction | float:
@@ -224,7 +233,7 @@ class Search:
             return self.target if abs(found[0] - self.target) < _UNSEEN else found[0]
 
         best = next(_smallest_first(values))
-        for done, line in enumerate(lines):
+        for line in lines:
             try:
                 if ends := _two_unlike(partial(measured, line), best, last):
                     (start, (old, _)), (other, (new, _)) = ends
@@ -234,9 +243,6 @@ class Search:
                         known = partial(figure, line, start, rises)
                         best = closest(known, rises, self.target, best, last)
             except _Stop:
-                cells = {(*one.before, *one.after)[:varied] for one in lines[done + 1 :]}
-                if cells - {key[:varied] for key in self.figures}:
-                    raise self.limits.passed("seconds", hint="Vary fewer values.") from None
                 return
         if len(lines) == 1:
             self._try([lines[0].key(place) for place in _around(best, last)])

@@ -188,7 +188,11 @@ def _ranked(
         return Setting(values, figure, miss, (off - margin if margin else off) <= near, at, margin)
 
     if varied:
-        errors = {key[:varied]: one for key, one in errors.items() if not by_cell[key[:varied]]}
+        blame, late = (
+            {key[:varied]: one for key, one in errors.items()},
+            search.limits.passed("seconds"),
+        )
+        errors = {cell: blame.get(cell, late) for cell, rows in by_cell.items() if not rows}
     refused = tuple(
         (dict(zip(names, key, strict=False)), error.problems[0].message)
         for key, error in errors.items()

@@ -99,3 +99,12 @@ def test_a_whole_comparison_tries_the_same_however_the_clock_runs(monkeypatch):
         tried.append([])
         assert houserule.compare(*sides).same == ("r",)
     assert tried[0] == tried[1] and 50 < sum(tried[0]) < 500  # so its budget did stop it
+
+
+def test_a_table_that_runs_out_of_time_keeps_its_cells(monkeypatch):
+    monkeypatch.setattr("houserule.analysis.narrowing.thread_time", count(0, 3).__next__)
+    found = uncounted.tune(
+        "race", adjust={"lead": "0..999"}, to=0.9, vary={"pace": "1..3"}, trials=50
+    )
+    kept, late = [one.at for one in found], [at for at, why in found.refused if "`seconds`" in why]
+    assert kept and late and kept + late == [{"pace": 1}, {"pace": 2}, {"pace": 3}]
