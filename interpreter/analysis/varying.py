@@ -19,7 +19,8 @@ from ..dsl.source.document import Items, Text, read_source
 from ..dsl.source.errors import Error
 from ..dsl.source.folders import YAML
 from ..dsl.source.limits import Allowance, Limits
-from ..dsl.source.tables.reading import GRID_SUFFIXES
+from ..dsl.source.tables.kinds import GRID_SUFFIXES
+from ..runtime.foreign import rows_array
 from ..runtime.meter import Meter
 from ..runtime.presenting import Result
 from ..runtime.results import Odds
@@ -79,6 +80,9 @@ class Grid(Result, Mapping[Any, Odds]):
 
     def __len__(self) -> int:
         return len(self._odds)
+
+    def __array__(self, dtype: object = None, copy: object = None) -> Any:
+        return rows_array(self.records())
 
 
 def blamed(error: Error, values: Mapping[str, Any]) -> Error:

@@ -274,7 +274,7 @@ def test_pandas_rows_are_inputs_and_characters(game):
     assert game.roll("add", row).value == houserule.odds("a", row).mean == 4
     assert game.roll("add", {"a": 0, "b": pandas.Series([1, 2])}).value == 3
     grid = game.vary("hit", {"hero": {}}, {"hero.hp": [1, 2]})
-    assert pandas.DataFrame(grid.records()).to_dict("records") == grid.records()
+    assert pandas.DataFrame(grid).to_dict("records") == grid.records()
     assert list(pandas.Series(grid).index) == list(grid) == [1, 2]
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from ..errors import Error, Place, Source
 from ..limits import Allowance
 from .grid import Grid
-from .kinds import GRID_SUFFIXES as GRID_SUFFIXES
 from .kinds import NOTE_SUFFIXES
 from .spreadsheets import read_spreadsheet
 
