@@ -18,13 +18,14 @@ const VIEWS = {
   edit: ["Edit", OddsView],
 };
 
-export function Shell() {
+export function Shell({ children }) {
   const [, View] = VIEWS[view.value];
   return (
     <>
       <header>
         <h1><img src="static/die.svg" alt="" width="24" height="24" /> <span>houserule</span></h1>
         <GameMenu />
+        {children}
       </header>
       <nav aria-label="Views">
         {Object.entries(VIEWS).map(([name, [label]]) => (
