@@ -43,8 +43,11 @@ class _Waiting(Exception):
         self.moment = moment
 
 
-def _wait(picks: list[Pick], moment: Moment) -> Pick:
+def _wait(picks: list[Pick], by_habit: bool, moment: Moment) -> Pick:
     """Nobody is asked where there is only one option: that is added to the picks."""
+    if by_habit and moment.point.habit:
+        picks.append(None)
+        return None
     options = moment.value(moment.point.options)
     if any(option != options[0] for option in options):
         raise _Waiting(moment)
@@ -107,7 +110,12 @@ class Playthrough:
     """A play as far as it can go. One of `choice`, `wanted` and `roll` is set. It never changes."""
 
     def __init__(
-        self, game: Game[Roll], past: Past, rng: Rng | None, cancel: Cancel | None = None
+        self,
+        game: Game[Roll],
+        past: Past,
+        rng: Rng | None,
+        cancel: Cancel | None = None,
+        by_habit: bool = False,
     ) -> None:
         random = None if past.waits_for_dice else random_source(past.seed, rng)
         run = watched(game.limits, past.faces, random, cancel)
@@ -118,7 +126,7 @@ class Playthrough:
         player, picks = game.player(past.rule)[0].after(past.picks), list(past.picks)
         past = evolve(past, picks=picks)
         try:
-            self.roll = asked(player, past.args, run, partial(_wait, picks))
+            self.roll = asked(player, past.args, run, partial(_wait, picks, by_habit))
         except _Waiting as waiting:
             try:
                 self.choice = Choice(game, past.rule, past.args, waiting.moment)
@@ -155,6 +163,11 @@ class Playthrough:
             message = "Too many dice were given: a choice comes before the next roll."
             raise DiceError(message, hint=f"Left over: {spare}.")
         return play
+
+    def finish(self, *, cancel: Cancel | None = None) -> Playthrough:
+        """The play left to habits, with its dice rolled. It stops at a choice that has no habit."""
+        past = evolve(self._past, waits_for_dice=False)
+        return Playthrough(self._game, past, self._rng, cancel, by_habit=True)
 
     def _out_of_turn(self, lacking: str) -> Error:
         if self.roll is not None:
