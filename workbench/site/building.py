@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import html
 import json
 import os
 from pathlib import Path
@@ -104,7 +105,9 @@ def build(game: str | None, say: runtime.Say) -> Site:
     engine = engine_files(say)
     say("Writing the rulebook and the first chart.")
     site |= _opening(site, engine, runtime.pyodide(say))
-    page = (STATIC / "index.html").read_text("utf-8").replace("<title>", _HEAD + "<title>")
+    title = html.escape((game and site.get("title")) or "houserule")
+    page = (STATIC / "index.html").read_text("utf-8")
+    page = page.replace("<title>houserule", f"{_HEAD}<title>{title}")
     files = {
         "index.html": page.encode(),
         "offline.js": (STATIC / "offline.js").read_bytes(),  # It serves only what is below it.

@@ -3,7 +3,7 @@
 import { Dialog, dialog } from "../files/Dialog.jsx";
 import { game } from "../files/game.js";
 import { nameOf } from "../files/keys.js";
-import { awaited } from "./remote.js";
+import { awaited, stalled } from "./remote.js";
 import { makeLink } from "./sharing.js";
 import { isBlocked, setAside } from "./shelf.js";
 import { isKept, isShared, shelf, trouble } from "./site.js";
@@ -50,6 +50,7 @@ export function SiteTools() {
       {game.value && <button class="share" onClick={share}>Share</button>}
       <span id="engine" class="faint" role="status" data-kept={isKept.value}>{awaited.value}</span>
       {trouble.value && <Notice onHide={() => (trouble.value = "")}>{trouble.value}</Notice>}
+      {stalled.value && <Notice>{stalled.value.message} {stalled.value.hint}</Notice>}
       {isShared.value && (
         <Notice role="note">This is a shared link, kept apart from <a href={location.pathname}>your own work</a>.</Notice>
       )}

@@ -9,7 +9,9 @@ const kept = (request) => caches.match(request, { ignoreSearch: true, ignoreVary
 async function respond(request) {
   const isLasting = request.url.startsWith(`${registration.scope}engine/`);
   if (isLasting) return (await kept(request)) ?? fetch(request);
-  return fetch(request, { cache: "no-cache" }).catch(async () => (await kept(request)) ?? Response.error());
+  const fresh = await fetch(request, { cache: "no-cache" }).catch(() => Response.error());
+  // A page that is still open may ask for a file of the build before.
+  return fresh.type === "error" || fresh.status >= 400 ? ((await kept(request)) ?? fresh) : fresh;
 }
 
 addEventListener("fetch", (event) => {

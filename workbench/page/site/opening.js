@@ -1,6 +1,7 @@
 // The page's first questions. They are answered as the site is built, so nobody waits for the engine.
 
 const WIDTHS = [280, 480, 680]; // A chart is stretched to any width from the nearest of these below it.
+const FOR_WIDER_CHARTS = 2000; // milliseconds
 const OF_THE_GAME_ALONE = ["book/page", "editing/review", "odds/chart"];
 
 const isBlank = (value) => !value || (typeof value === "object" && !Object.keys(value).length);
@@ -22,28 +23,32 @@ export function openingAnswer(site, route, { drafts, ...body }, saved) {
   return found && structuredClone(found.reply);
 }
 
-/** Gives the `answers`, or the `problems` that keep the game from loading. */
+/** Gives the game's `title` and the `answers`, or the `problems` that keep the game from loading. */
 export async function askOpening(site, ask) {
   const answers = {};
   async function note(route, body) {
     const reply = await ask(route, body);
-    (answers[nameOf(route, body)] ??= []).push({ width: body.look?.width ?? 0, reply });
+    if (!reply.problems) (answers[nameOf(route, body)] ??= []).push({ width: body.look?.width ?? 0, reply });
     return reply;
   }
 
   const { first: game } = await note("files/list", {});
   const source = { game };
-  const { rules, problems } = await note("outline/rules", source);
+  const { title, rules, problems } = await note("outline/rules", source);
   if (problems) return { problems };
   await note("files/game", source);
   await note("files/read", { key: game });
   await note("editing/review", source);
   await note("book/page", source);
   const rule = rules.find((one) => one.line && one.rolls) ?? rules.find((one) => one.rolls) ?? rules[0];
-  if (!rule) return { answers };
+  if (!rule) return { title, answers };
   const inputs = Object.fromEntries(rule.inputs.map(({ name, suggested }) => [name, suggested]));
-  for (const look of WIDTHS.flatMap((width) => [{ width }, { width, dark: true }])) {
-    await note("odds/chart", { ...source, rule: rule.name, inputs, compare: true, look });
+  const deadline = performance.now() + FOR_WIDER_CHARTS;
+  for (const width of WIDTHS) {
+    for (const dark of [false, true]) {
+      await note("odds/chart", { ...source, rule: rule.name, inputs, compare: true, look: { width, dark } });
+    }
+    if (performance.now() > deadline) break;
   }
-  return { answers };
+  return { title, answers };
 }

@@ -7,6 +7,8 @@ const NAMES = { numpy: "NumPy", flint: "FLINT" };
 
 /** What the visitor is waiting for, if it is not just the answer. */
 export const awaited = signal("");
+/** Why the engine did not start, if it did not. */
+export const stalled = signal(null);
 /** The packages that have been loaded since the page was. */
 export const admitted = signal([]);
 
@@ -15,6 +17,7 @@ function problemOf(failure, wanted) {
     const what = wanted ? `This question needs ${NAMES[wanted]}, which` : "The engine";
     return { message: `${what} could not be fetched.`, hint: "Go online, and reload the page. Your work is kept." };
   }
+  if (failure === "unfit") return { message: "The engine cannot run in this browser.", hint: "Try a newer one." };
   const hint = "Your work is kept. Try a smaller question, or download the game and ask it on your computer.";
   return { message: "This browser could not work that out.", hint };
 }
@@ -48,10 +51,13 @@ export class Remote {
       awaited.value = "Starting the engine…";
       this.#worker = new Worker("static/worker.js", { type: "module" });
       this.#revision = 0;
-      const outcome = await this.#send({ site: { ...this.site, answers: null } });
+      let { failure } = await this.#send({ site: { ...this.site, answers: null } });
       awaited.value = "";
-      if (outcome.failure) this.#end();
-      return outcome;
+      // Only a failed fetch is worth trying again.
+      if (failure === "unfetched") this.#end();
+      else failure &&= "unfit";
+      stalled.value = failure && problemOf(failure);
+      return { failure };
     })());
   }
 

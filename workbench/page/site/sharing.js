@@ -1,7 +1,6 @@
 // What a link takes from the page, and what it puts there.
 
-import { drafts } from "../files/drafts.js";
-import { game, gameFiles, outline, propose, saveFiles, source } from "../files/game.js";
+import { game, outline, propose, saveFiles, source } from "../files/game.js";
 import { isBundled } from "../files/keys.js";
 import { memory } from "../files/memory.js";
 import { askQuestion, sharedQuestion } from "../odds/question.js";
@@ -14,12 +13,13 @@ export async function makeLink(shelf) {
   const question = sharedQuestion();
   const characters = Object.values(outline.value?.characters ?? {}).flat();
   const isWanted = (key) => !characters.includes(key) || JSON.stringify(question?.inputs ?? "").includes(key);
-  const keys = gameFiles.value.map(({ key }) => key).filter(isWanted);
+  const { own = [game.value], beside = [] } = await ask("files/game", source.value);
+  const keys = [...own, ...beside].filter(isWanted);
   const { files } = await shelf.read();
   const shared = { game: game.value, saved: {}, drafts: {}, question, view: view.value };
   for (const key of keys) {
     if (key in files) shared.saved[key] = (await ask("files/read", { key })).text;
-    if (key in source.value.drafts) shared.drafts[key] = drafts.value[key].text;
+    if (key in source.value.drafts) shared.drafts[key] = source.value.drafts[key];
   }
   const address = location.origin + location.pathname + (await fragmentOf(shared));
   return { address, keys: Object.keys({ ...shared.saved, ...shared.drafts }) };

@@ -6,7 +6,7 @@ const LOOK_EVERY = 40; // milliseconds
 
 async function fetched(address) {
   try {
-    const response = await fetch(new URL(`../${address}`, location));
+    const response = await fetch(new URL(`../${address}`, location), { priority: "low" });
     if (!response.ok) throw new Error(response.statusText);
     return await response.blob();
   } catch {
@@ -20,17 +20,21 @@ const moduleOf = async (file) => import(await addressOf(file, "text/javascript")
 
 async function start(site) {
   const files = site.engine;
-  const [loader, runtime, lock, squeezed, stdLibURL, own] = await Promise.all([
-    moduleOf(files["loader.js"]),
-    moduleOf(files["pyodide.js"]),
-    fetched(files["lock.json"]),
+  // Three at a time, which leaves connections free for the page's own files.
+  const [squeezed, stdLibURL, own] = await Promise.all([
     fetched(files["pyodide.bin"]),
     addressOf(files["libraries.zip"]),
     fetched(files["houserule.zip"]),
   ]);
+  const [loader, runtime, lock] = await Promise.all([
+    moduleOf(files["loader.js"]),
+    moduleOf(files["pyodide.js"]),
+    fetched(files["lock.json"]),
+  ]);
+  const wasm = await new Response(squeezed.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  if (!WebAssembly.validate(wasm)) throw new Error("This browser is too old."); // Pyodide would wait for ever.
   // Pyodide takes its WebAssembly only from `fetch`.
   const ordinary = fetch;
-  const wasm = squeezed.stream().pipeThrough(new DecompressionStream("gzip"));
   const response = new Response(wasm, { headers: { "Content-Type": "application/wasm" } });
   self.fetch = async (address, ...rest) => (`${address}`.endsWith(".wasm") ? response : ordinary(address, ...rest));
   const pyodide = await loader.loadPyodide({
