@@ -7,12 +7,14 @@ followed by doubling. The rest are *hubs*, and only the *core* of those that are
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from houserule.runtime.meter import Meter
 
+from .components import has_scipy
 from .numbering import Array
 
 Solver = Callable[[Array], Array]
@@ -22,6 +24,7 @@ _MOST_DOUBLINGS = 64
 _SMALL_CORE = 96
 _SMALL_COMPONENT = 2_000
 _SOLVES_AN_INVERSE = 3  # cost as much
+_DENSE_STEPS_A_SECOND = 1e9
 _NONE = np.zeros(0, np.intp)
 
 
@@ -85,7 +88,8 @@ class Equations:
         else:
             kept = ((entries[1] < size) & (entries[2] > 0)).nonzero()[0]
             row, column, share = (part.take(kept) for part in entries)
-            solve_core = _sparse(row, column, share, self.component.take(core), meter)
+            way = _sparse if has_scipy() else _in_blocks
+            solve_core = way(row, column, share, self.component.take(core), meter)
 
         def solve(constants: Array) -> Array:
             found, solved = along_links(np.where(is_hub, 0, constants)), np.zeros(size + 1)
@@ -115,6 +119,31 @@ def _dense(rows: Array, columns: Array, shares: Array, size: int) -> Solver:
             )
         except np.linalg.LinAlgError as error:
             raise RuntimeError(error) from None
+
+    return solve
+
+
+def _in_blocks(
+    rows: Array, columns: Array, shares: Array, component: Array, meter: Meter
+) -> Solver:
+    """A dense matrix for each component, or for a few small ones together."""
+    starts = np.flatnonzero(np.diff(component, prepend=-1))
+    starts = starts[np.flatnonzero(np.diff(starts // (_SMALL_CORE // 2), prepend=-1))]
+    cuts, by_row = [*starts.tolist(), len(component)], rows.argsort(kind="stable")
+    sizes, blocks = np.diff(cuts).astype(float), []
+    meter.expect(1, int(24 * (sizes**2).sum()))
+    entries = np.split(by_row, rows.take(by_row).searchsorted(cuts[1:-1]))
+    for (low, high), own in zip(pairwise(cuts), entries, strict=True):
+        meter.afford((high - low) ** 3 / _DENSE_STEPS_A_SECOND)
+        block = _dense(rows[own] - low, columns[own] - low, shares[own], high - low)
+        blocks.append((block, slice(low, high)))
+
+    def solve(constants: Array) -> Array:
+        found = np.empty(len(constants))
+        for block, part in blocks:
+            meter.spend((part.stop - part.start) ** 2 // 16)
+            found[part] = block(constants[part])
+        return found
 
     return solve
 

@@ -23,7 +23,17 @@ from ..plan import planning
 from ..tables import LOST, Pass, Row
 from .graph import CHANCE, GameGraph
 from .in_bulk import InBulk
-from .numbering import MOST_AT_ONCE, Array, Codebook, Growing, RowNumbers, firsts, parts, spans
+from .numbering import (
+    MOST_AT_ONCE,
+    Array,
+    Codebook,
+    Growing,
+    RowNumbers,
+    firsts,
+    narrowest,
+    parts,
+    spans,
+)
 from .stages import Stage
 
 _BYTES_AN_EDGE, _BYTES_A_NODE = 14, 24
@@ -68,6 +78,7 @@ class Explorer:
         self.situations: dict[Stage, RowNumbers] = {}
         self.nodes: defaultdict[Stage, Growing] = defaultdict(lambda: Growing(np.int32))
         self.waiting: dict[Stage, list[Batch]] = {stage: [] for stage in stages}
+        self.urgent: list[Stage] = []
         self.sizes, self.aim, self.ends = Growing(np.int32), Growing(np.int8), Growing()
         self.target, self.chance, self.earns = map(Growing, (np.int32, np.uint8, np.uint8))
         self.has_tallies = any(stage.kind == "round" and stage.args for stage in stages)
@@ -82,6 +93,7 @@ class Explorer:
         for stage in self.stages:
             if self.waiting[stage]:
                 self._take(stage)
+                self._hurry()
         return any(self.waiting.values())
 
     def _take(self, stage: Stage) -> None:
@@ -98,12 +110,25 @@ class Explorer:
             act(stage, _joined(some, stage.live))
 
     def _send(self, stage: Stage, batch: Batch) -> None:
-        """A large batch goes on at once as far as the next situations, to save memory."""
-        edges, columns = batch
+        """To save memory, a large batch goes on at once as far as the next situations, and waits
+        there in narrow columns."""
+        edges, columns = batch.edges, {temp: batch.columns[temp] for temp in stage.live}
+        if len(edges) > MOST_AT_ONCE // 8:
+            if stage.kind in ("work", "move", "split"):
+                self.urgent.append(stage)
+            else:
+                for temp, codes in columns.items():
+                    columns[temp] = codes.astype(
+                        narrowest(len(self.books[temp].values)), copy=False
+                    )
         if len(edges):
-            self.waiting[stage].append(Batch(edges, {t: columns[t] for t in stage.live}))
-            if len(edges) > MOST_AT_ONCE // 8 and stage.kind in ("work", "move", "split"):
-                self._take(stage)
+            self.waiting[stage].append(Batch(edges, columns))
+
+    def _hurry(self) -> None:
+        site = self.meter.site
+        while self.urgent:
+            self._take(self.urgent.pop())
+        self.meter.site = site
 
     def _cases(self, key: Any, args: Sequence[Atom], outputs: int) -> Cases:
         if key not in self.cases:
@@ -228,9 +253,10 @@ class Explorer:
         if is_counted and known.size > self.most:
             raise self.meter.passed("states")
         nodes.extend(np.arange(self.sizes.size, self.sizes.size + len(new)))
-        self.meter.keep((_BYTES_A_NODE + 4 * len(live)) * len(new), 0)
+        self.meter.keep((_BYTES_A_NODE + known.bytes_a_row) * len(new), 0)
         self.target.room[batch.edges] = nodes.room.take(numbers)
-        return batch.at(new, live)
+        kept = (column.array[known.size - len(new) :] for column in known.columns)
+        return Batch(batch.edges.take(new), dict(zip(live, kept, strict=True)))
 
     def _add_nodes(self, sizes: Array, aim: Any = CHANCE) -> Array:
         """Give the numbers of their edges, each of which is certain and earns nothing."""
@@ -282,6 +308,7 @@ class Explorer:
             columns = _repeated(new, part, sizes, following)
             columns[stage.targets[0]] = spans(np.zeros_like(sizes[part]), sizes[part])
             self._send(following, Batch(edges, columns))
+            self._hurry()
 
     def _roll(self, stage: Stage, batch: Batch, is_counted: bool = False) -> None:
         new = self._arrive(stage, batch, stage.live, is_counted)
@@ -299,6 +326,7 @@ class Explorer:
             self._give(
                 stage, cases, results, Batch(edges, _repeated(new, part, sizes, stage.next[0]))
             )
+            self._hurry()
 
     def _tabulate(self, stage: Stage, cases: Cases, unseen: list[Row]) -> None:
         table_of = cases.work = cases.work or planning.plan(self.context, stage.block).table

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,12 +15,11 @@ from attrs import define, evolve, field
 
 from houserule.runtime.meter import Meter
 
-from ..chains.absorption import strong_components
+from .components import components_of
 from .numbering import Array, parts, spans
 
 CHANCE, MOST, LEAST = 0, 1, -1
-_FEW_EDGES = 50_000  # are gone through in far less time than it takes to import SciPy
-_MANY_EDGES = 2_000_000  # take longer than that anyway
+_MANY_EDGES = 2_000_000  # take far longer to go through than SciPy does to import
 
 
 class Layer(NamedTuple):
@@ -52,7 +50,8 @@ class GameGraph:
     totals: list[int]
     amounts: list[Any]
     answers: list[tuple[Any, ...] | None]  # None is whatever lies past the cut of an endless roll
-    _plain_order: list[Array] | None = field(default=None, init=False)
+    component: Array = field(default=None, init=False)  # each node's, once there is an `order`
+    _order: list[Array] = field(factory=list, init=False)
 
     def __len__(self) -> int:
         return len(self.aim)
@@ -70,49 +69,29 @@ class GameGraph:
         return spans(self.first.take(nodes), self.sizes.take(nodes))
 
     @cached_property
-    def component(self) -> Array:
-        if len(self.target) <= _FEW_EDGES:
-            # One more node comes first, and leads to all.
-            targets, component = (self.target + 1).tolist(), [0] * len(self)
-            edges = (targets[start:stop] for start, stop in pairwise(self.first.tolist()))
-            found = strong_components([range(1, len(self) + 1), *edges])
-            for number, members in enumerate(found[1:]):
-                for member in members:
-                    component[member - 1] = number
-            return np.array(component)
-        from scipy.sparse import csr_array
-        from scipy.sparse.csgraph import connected_components
-
-        entries = np.ones(len(self.target), bool), self.target.copy(), self.first.astype(np.int32)
-        matrix = csr_array(entries, shape=(len(self), len(self)))
-        matrix.sum_duplicates()
-        matrix.data = np.broadcast_to(1.0, matrix.nnz)  # or a float is made for every edge
-        return connected_components(matrix, connection="strong")[1]
-
-    @cached_property
     def leaves(self) -> Array:
         """Whether each edge leaves its component."""
         return self.component.repeat(self.sizes) != self.component[self.target]
 
     def has_cycles(self, meter: Meter) -> bool:
-        return not (self._order_without_cycles(meter) or self.leaves.all())
-
-    def _order_without_cycles(self, meter: Meter) -> list[Array] | None:
-        """Many games have no cycles. Then each node is a component, and SciPy is not needed."""
-        if (
-            self._plain_order is None
-            and "component" not in vars(self)
-            and len(self.target) < _MANY_EDGES
-        ):
-            found = self._peeled(self.target, np.bincount(self.target, minlength=len(self)), meter)
-            if sum(map(len, found)) == len(self):
-                self.component, self._plain_order = np.arange(len(self)), found
-        return self._plain_order
+        self.order(meter)
+        return not self.leaves.all()
 
     def order(self, meter: Meter) -> list[Array]:
         """The nodes of each layer, by component, before those that it leads to."""
-        if found := self._order_without_cycles(meter):
-            return found
+        self._order = self._order or self._order_without_cycles(meter) or self._order_in_full(meter)
+        return self._order
+
+    def _order_without_cycles(self, meter: Meter) -> list[Array]:
+        """Many games have no cycles. Then each node is a component, and SciPy is not needed."""
+        if len(self.target) > _MANY_EDGES:
+            return []
+        self.component = np.arange(len(self))
+        found = self._peeled(self.target, np.bincount(self.target, minlength=len(self)), meter)
+        return found if sum(map(len, found)) == len(self) else []
+
+    def _order_in_full(self, meter: Meter) -> list[Array]:
+        self.component = components_of(self.first, self.target, meter)
         component, counts = self.component, np.bincount(self.component)
         members, starts = component.argsort(kind="stable"), counts.cumsum() - counts
         leads_to, waiting = np.empty_like(self.target), np.zeros(len(counts), np.intp)

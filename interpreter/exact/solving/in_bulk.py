@@ -196,7 +196,7 @@ class _Sieve:
         )
         sizes = self.sizes.room.take(lists)
         # Where items are seldom met twice, this would only keep more.
-        if sizes.sum() < _LONG_LIST * max(len(lists), self.cases.size):
+        if sizes.sum(dtype=np.int64) < _LONG_LIST * max(len(lists), self.cases.size):
             return None
         found = [
             self._sifted(lists[part], sizes[part], [other[part] for other in others])

@@ -42,6 +42,11 @@ def parts(first: Array) -> list[tuple[slice, slice]]:
     return [(slice(low, high), slice(first.item(low), first.item(high))) for low, high in runs]
 
 
+def narrowest(most: int) -> Any:
+    """A type for codes up to this one."""
+    return np.uint8 if most < 1 << 8 else np.uint16 if most < 1 << 16 else np.int32
+
+
 class Growing:
     """An array that is added to. What it is lengthened by is 0."""
 
@@ -65,7 +70,7 @@ class Growing:
     def widen(self, most: int) -> None:
         """Make sure that it can hold such a number."""
         if most >> 8 * self.room.itemsize:
-            self._move(len(self.room), np.min_scalar_type(most))
+            self._move(len(self.room), narrowest(most))
 
     def _move(self, length: int, type: Any) -> None:
         room = np.zeros(length, type)
@@ -99,7 +104,7 @@ class RowNumbers:
         self.books, self.size = books, 0
         pairs = zip(books, keyed or [True] * len(books), strict=True)
         self.keyed = [book.values if is_keyed else () for book, is_keyed in pairs]
-        self.columns = [Growing(np.int32) for _ in books]
+        self.columns = [Growing(np.uint8) for _ in books]
         self.widths = [0] * len(books)
         self.slots: Array = np.zeros(1, np.int32)  # each holds a row's number plus 1
         self.keys = Growing(np.int64)
@@ -117,9 +122,14 @@ class RowNumbers:
             keys = self._packed(columns, count)
             numbers, new = self._probe(keys) if is_hashed else self._look_up(keys)
         if len(new):
-            for kept, column in zip(self.columns, columns, strict=True):
+            for kept, book, column in zip(self.columns, self.books, columns, strict=True):
+                kept.widen(len(book.values))
                 kept.extend(column.take(new))
         return numbers, new
+
+    @property
+    def bytes_a_row(self) -> int:
+        return sum(column.room.itemsize for column in self.columns)
 
     def rows(self, first: int = 0) -> list[tuple[Any, ...]]:
         """The values of the rows from this number on."""
@@ -159,7 +169,7 @@ class RowNumbers:
 
     def _hashed(self, keys: Array) -> Array:
         shift = np.uint64(65 - len(self.slots).bit_length())
-        return ((keys.view(np.uint64) * _SCATTER) >> shift).view(np.int64)
+        return ((keys.view(np.uint64) * _SCATTER) >> shift).astype(np.intp)
 
     def _claim(self, places: Array, found: Array) -> Array:
         """Give each empty slot among these to one of its rows, and say which rows those are."""
@@ -175,8 +185,8 @@ class RowNumbers:
         return rows
 
     def _look_up(self, keys: Array) -> tuple[Array, Array]:
-        found = self.slots.take(keys)
-        new = self._claim(keys, found)
+        found = self.slots.take(places := keys.astype(np.intp, copy=False))
+        new = self._claim(places, found)
         return np.subtract(found, 1, dtype=np.intp), new
 
     def _probe(self, keys: Array) -> tuple[Array, Array]:

@@ -199,25 +199,25 @@ def _shortened(chain: GameGraph, kind: Any, meter: Meter) -> tuple[GameGraph, Ar
     share[is_head] = 1
     number, edges = is_head.cumsum() - 1, is_head.take(chain.target).nonzero()[0]
     sources = np.arange(size).repeat(chain.sizes).take(edges)
-    shape = int(number[-1]) + 1, int(number[-1]) + 1, len(chain.amounts)
-    keys = number[head[sources]], number[chain.target[edges]], chain.earns[edges]
-    merged, into = np.unique(np.ravel_multi_index(keys, shape), return_inverse=True)
+    count, kinds = int(number[-1]) + 1, len(chain.amounts)
+    pairs = number[head[sources]].astype(np.int64) * count + number[chain.target[edges]]
+    merged, into = np.unique(pairs * kinds + chain.earns[edges], return_inverse=True)
     shares = np.zeros(len(merged), kind)
     np.add.at(shares, into, share[sources] * chain.shares[chain.chance[edges]])
-    rows, targets, earns = np.unravel_index(merged, shape)
+    rows, targets = (one.astype(np.intp) for one in np.divmod(merged // kinds, count))
     short = evolve(
         chain,
-        first=rows.searchsorted(np.arange(shape[0] + 1)),
+        first=rows.searchsorted(np.arange(count + 1)),
         aim=chain.aim[is_head],
         end=chain.end[is_head],
         target=targets.astype(np.int32),
         chance=np.arange(len(merged)),
-        earns=earns,
+        earns=(merged % kinds).astype(np.intp),
     )
     short.shares = shares.astype(float)
     on_the_way = np.bincount(head, ~is_head * share.astype(float) * _rounding(free, kind), size)
     in_merging = 2 * EPSILON + np.bincount(into) * float(np.finfo(kind).eps)
-    lost = np.bincount(rows, short.shares * in_merging, shape[0]) + on_the_way[is_head]
+    lost = np.bincount(rows, short.shares * in_merging, count) + on_the_way[is_head]
     return short, _rounding(short, kind) + lost
 
 

@@ -26,6 +26,7 @@ Likeness = Callable[[Array, list[Array]], Array | None]
 
 _LONGEST = 30
 _NO_SUBLIST = -1
+_LEAST_SAVING = 4
 _ITEMS_A_STEP = 16  # arrays test more than these in the time that Python takes for one
 
 
@@ -106,10 +107,10 @@ class Passing:
 
     def __call__(self, masks: Array, others: list[Array]) -> Array | None:
         whole, numbers = self.lists.whole, self.others.number(others, len(masks))[0]
-        items = np.array([comb(length, self.size) for length in range(len(whole) + 1)])
+        items = np.array([comb(length, self.size) for length in range(len(whole) + 1)], np.int64)
         plain_work = items.take(np.bitwise_count(masks)).sum()
         unseen = self.others.size - self.counts.size
-        if unseen * items[-1] > plain_work or items[-1] > self.meter.limits.items:
+        if _LEAST_SAVING * unseen * items[-1] > plain_work or items[-1] > self.meter.limits.items:
             return None
         for row in self.others.rows(self.counts.size):
             (passed,) = self.sift(whole, self._every_mask, *row)
@@ -118,7 +119,7 @@ class Passing:
             self.counts.extend([1 + len(passed)])
             self.passed.extend([0, *passed])  # so that none is empty
         starts, counts = self.starts.room.take(numbers), self.counts.room.take(numbers)
-        if counts.sum() > _ITEMS_A_STEP * plain_work + len(masks):
+        if counts.sum(dtype=np.int64) > _ITEMS_A_STEP * plain_work + len(masks):
             return None
         covered = np.empty_like(masks)
         for part, _ in parts(firsts(counts)):
@@ -127,4 +128,4 @@ class Passing:
             self.meter.spend(len(passed) // _ITEMS_A_STEP)
             passed *= passed & ~masks[part].repeat(sizes) == 0
             covered[part] = np.bitwise_or.reduceat(passed, sizes.cumsum() - sizes)
-        return numbers << len(whole) | covered
+        return numbers.astype(np.int64) << len(whole) | covered

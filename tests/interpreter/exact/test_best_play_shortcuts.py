@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import houserule
-from houserule.exact.solving import equations, graph, in_bulk, sublists
+from houserule.exact.solving import components, equations, exploring, floats, in_bulk, sublists
 from houserule.runtime.meter import Meter
 
 TEXT = """
@@ -46,7 +46,7 @@ rules:
 def force_shortcuts(monkeypatch):
     for name in ("_MANY_CASES", "_LONG_LIST"):
         monkeypatch.setattr(in_bulk, name, 0)
-    monkeypatch.setattr(graph, "_FEW_EDGES", 0)
+    monkeypatch.setattr(components, "_FEW_EDGES", 0)
     monkeypatch.setattr(equations, "_SMALL_CORE", 2)
 
 
@@ -129,6 +129,43 @@ rules:
     assert all(abs(chance - exact[value]) <= bound for value, chance in rough.items())
 
 
+def test_components_of_any_size_are_solved_without_scipy(monkeypatch):
+    rules = houserule.loads("""
+rules:
+  drift:
+    start: {x: 0, y: 0}
+    steps:
+      bold: {choose: [true, false]}
+      step: if bold then 1d6 - 3 else 1d3 - 2
+      rises: 1d8
+    updates:
+      x: max(0, x + step) % (3 + y * 4)
+      y: y + (rises > 6) + (rises == 8 and x > 2)
+    until: y >= 5
+    result: x
+    goal: most result
+""")
+    exact = rules.odds("drift", best=True)
+    monkeypatch.setattr(equations, "_SMALL_CORE", 4)
+    monkeypatch.setattr(equations, "has_scipy", lambda: False)
+    monkeypatch.setattr(equations, "_sparse", None)
+    monkeypatch.setattr(floats, "_in_fractions", None)
+    rough = rules.odds("drift", best=True, within=1e-9)
+    assert abs(rough.mean - exact.mean) <= rough.mean_error < 1e-9
+    assert all(abs(rough[value] - chance) <= rough.within for value, chance in exact.items())
+
+
+def test_a_large_batch_goes_through_any_number_of_stages(monkeypatch):
+    monkeypatch.setattr(exploring, "MOST_AT_ONCE", 8)
+    steps = "".join(f"      s{at + 1}: (s{at} * 3 + s{at - 1}) % 7\n" for at in range(1, 300))
+    start = "      s0: {choose: 1..3}\n      s1: 1d4\n"
+    rules = houserule.loads(f"rules:\n  long:\n    steps:\n{start}{steps}    goal: most s300")
+    sums = [
+        sum(rules.roll("long", dice=[n], choices=[s]).value for n in range(1, 5)) for s in (1, 2, 3)
+    ]
+    assert rules.odds("long").mean == Fraction(max(sums), 4)
+
+
 def test_a_fault_among_many_cases_is_still_reported(monkeypatch):
     force_shortcuts(monkeypatch)
     with pytest.raises(houserule.Error, match="This can happen in play"):
@@ -150,9 +187,9 @@ def test_links_and_hubs_solve_as_a_whole_matrix_does(size, entries_a_row):
 
 
 def test_a_game_that_is_small_or_has_no_cycles_does_not_import_scipy():
-    program = f"""import sys, houserule, houserule.exact.solving.graph as graph
+    program = f"""import sys, houserule, houserule.exact.solving.components as components
 houserule.loads({TEXT!r}).odds("walk", {{"trap": -1}}, best=True)
-graph._FEW_EDGES = 0
+components._FEW_EDGES = 0
 houserule.loads({TEXT!r}).odds("tiles", best=True)
 sys.exit("scipy" in sys.modules)"""
     subprocess.run([sys.executable, "-c", program], check=True)
