@@ -1,4 +1,4 @@
-"""What `houserule site` writes, and what it leaves alone. The browser's test builds a whole site."""
+"""What `houserule site` writes, and what it leaves alone. The browser's test builds a site."""
 
 from pathlib import Path
 from zipfile import ZipFile
