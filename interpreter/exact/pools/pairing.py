@@ -8,8 +8,7 @@ So the state is only how many dice each side has placed.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
-from itertools import product
+from functools import cache, reduce
 from math import comb
 from typing import Any
 
@@ -52,14 +51,12 @@ def pairings(groups: Sequence[Group], readers: Sequence[Fold], meter: Meter) -> 
     left, right = ours.by_side(first.sides[0]), theirs.by_side(first.sides[1])
     if None in left or None in right:
         return None
-    meter.spend(len(left) * len(right) * 4)
-    examples: dict[int, Row] = {}
-    scores: dict[int, list[Any]] = {}
-    for pair in product(left, right):
-        lead = ((pair[0] > pair[1]) - (pair[0] < pair[1])) * first.order
-        examples[lead], score = pair, [reader.add(reader.empty, pair) for reader in readers]
-        if scores.setdefault(lead, score) != score:
-            return None
+    if not all(asks_who_wins(reader.plan.mapper) for reader in readers):
+        return None
+    alike = [(face, face) for face in left.keys() & right][:1]
+    samples = [(max(left), min(right)), (min(left), max(right)), *alike]
+    examples = {((a > b) - (a < b)) * first.order: (a, b) for a, b in samples}
+    scores = {lead: [r.add(r.empty, pair) for r in readers] for lead, pair in examples.items()}
 
     # Ties need no count of their own if they score as one side's wins do.
     like_a_tie = [lead for lead in (-1, 1) if scores.get(_TIE) in (None, scores.get(lead))]
@@ -96,6 +93,11 @@ def _paired(
     """A packed polynomial in the first side's wins and, if they count apart, in the ties."""
     win, tie = 8 * size, 8 * size * (pairs + 1) * counts_ties
 
+    meter.expect((pairs + 1) ** 2, size * (1 + pairs // 2 * (1 + pairs // 4 * counts_ties)))
+
+    def charge(terms: int, placed: int) -> None:
+        meter.spend((1 + pairs - placed) * (2 + (terms.bit_length() >> 10)) * (1 + (size >> 9)))
+
     @cache
     def placings(side: int, at: int, placed: int) -> list[tuple[int, int]]:
         """How many dice may be placed after this face, with the ways. Once a side has a die in
@@ -105,22 +107,22 @@ def _paired(
         die, left = sides[side][0], sides[side][1] - placed
         weight, below = die.get(faces[at], 0), sum(die.get(face, 0) for face in faces[at + 1 :])
         ways = [comb(left, count) * weight**count for count in range(pairs - placed)]
-        short = sum(share * below ** (left - count) for count, share in enumerate(ways))
-        ways.append((weight + below) ** left - short)
+        short = reduce(lambda total, share: total * below + share, ways)
+        ways.append((weight + below) ** left - short * below ** (left - len(ways) + 1))
         return [(now, w) for now, w in enumerate(ways, placed) if w and (below or now == pairs)]
 
     layer: Weights = {(0, 0): 1}
     for at in range(len(faces)):
         half: Weights = {}
         for (a, b), terms in layer.items():
-            meter.spend((1 + pairs - b) * (2 + (terms.bit_length() >> 10)))
+            charge(terms, b)
             for now, share in placings(1, at, b):
                 wins = max(0, min(now, a) - b)
                 key = a, now, max(a, b) if counts_ties else 0
                 half[key] = half.get(key, 0) + (terms * share << wins * win)
         layer, meter.table = {}, half
         for (a, b, waited), terms in half.items():
-            meter.spend((1 + pairs - a) * (2 + (terms.bit_length() >> 10)))
+            charge(terms, a)
             for now, share in placings(0, at, a):
                 ties = max(0, min(now, b) - waited)
                 layer[now, b] = layer.get((now, b), 0) + (terms * share << ties * tie)

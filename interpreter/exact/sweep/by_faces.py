@@ -90,6 +90,7 @@ class ByFaces(Sweep):
 
         closed, paths = cache(partial(ending, 0)), []
         for state, cells in layer.items():
+            known = len(following)
             path, gained = [closed(state)], 0
             for count in range(1, 1 + max([most(left // unit % stock.codes) for left in cells])):
                 # One die at a time, states soon repeat, but those of a set never do.
@@ -103,6 +104,7 @@ class ByFaces(Sweep):
                 if not reads_more:
                     break
             paths.append((cells, path))
+            self._hold(100 * len(path) + 300 * (len(following) - known))
             yield None
         return paths
 

@@ -40,8 +40,12 @@ def _argument(term: Term) -> Term | None:
     return inner[0] if is_function and len(inner) == 1 else None
 
 
+def _innermost(term: Term) -> Term:
+    return _innermost(inner) if (inner := _argument(term)) else term
+
+
 class Guesser(Translator):
-    remembered = (*Translator.remembered, "is_late")
+    remembered = (*Translator.remembered, "is_late", "largest")
 
     def __init__(self, context: Pass, is_falling: bool, may_guess: bool) -> None:
         super().__init__(context, is_falling)
@@ -107,12 +111,17 @@ class Guesser(Translator):
         """A value without which the formula cannot go on, such as how many dice to roll."""
         if type(term := self._as_guessed(term)) is not Term:
             return term
-        while inner := _argument(term):
-            term = inner
-        self.cases_left -= len(options := self.options(term) or ())
+        self.cases_left -= len(options := self.options(term := _innermost(term)) or ())
         if not options or self.cases_left < 0:
             raise Unsuited
         raise _Unguessed(term)
+
+    def largest(self, count: Any) -> Any:
+        """The most that a value which is `known_now` can be."""
+        if type(count) is not Term:
+            return count or 0
+        options = self.options(inner := _innermost(count)) or ()
+        return max([self.substitution(inner, one)(count) or 0 for one in options], default=0)
 
     def is_late(self, term: Any) -> bool:
         if type(term) is not Term:

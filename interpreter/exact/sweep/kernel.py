@@ -268,7 +268,7 @@ class GeneralKernel(Kernel):
                 if source.length and temp in source.lists:
                     # Every count is read alike, so that the states that it leads to can merge.
                     count = terms.known_now(term := values[source.length]) or 0
-                    most = max(count, (terms.span(term) or (0, 0))[1])
+                    most = max(count, terms.largest(term))
                     if not 0 <= count <= most <= self.meter.limits.dice:
                         raise Unsuited
                     return deal(at, count, 0, most)

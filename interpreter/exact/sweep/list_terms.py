@@ -139,14 +139,15 @@ class ListTerms(Terms):
     def pairings(self, left: frozenset[Any], right: frozenset[Any]) -> frozenset[Any]:
         if len(left) * len(right) > MOST_OPTIONS:
             raise Unsuited
-        return frozenset(product(left, right))
+        return self.paid_for(frozenset(product(left, right)), 110)
 
     def groups(self, op: str, faces: frozenset[Any], most: int) -> frozenset[Any]:
         """Every set or run that so many dice with these faces can make."""
         if len(faces) * min(most, most if op == "sets" else len(faces)) > MOST_OPTIONS:
             raise Unsuited
         if op == "sets":
-            return frozenset(set_of(face, size + 1) for face in faces for size in range(most))
+            sets = frozenset(set_of(face, size + 1) for face in faces for size in range(most))
+            return self.paid_for(sets, 150)
         return frozenset(
             run_from(low, size + 1)
             for _, high, first, _ in PRIMITIVES["runs"].function(self.meter, faces)
@@ -225,7 +226,8 @@ class ListTerms(Terms):
 
     def rows(self, table: Term) -> dict[Any, Entry]:
         keys, *cells = table.args
-        return dict(zip(keys, zip(cells[::2], cells[1::2], strict=True), strict=True))
+        rows = zip(keys, zip(cells[::2], cells[1::2], strict=True), strict=True)
+        return self.paid_for(dict(rows), 150)
 
     def keeps_all(self, table: Term, keys: frozenset[Any]) -> bool:
         rows = self.rows(table)

@@ -15,7 +15,7 @@ from functools import lru_cache
 from itertools import product
 from math import prod
 from operator import getitem
-from typing import Any
+from typing import Any, TypeVar
 
 from houserule.runtime.meter import Meter
 
@@ -27,6 +27,7 @@ _ROOM = 20 << 20
 TIED = 1  # the bit of `sources` that marks an `either`
 SUMS = ("linear", "total", "size")
 
+Held = TypeVar("Held", bound=Collection[Any])
 Span = tuple[Any, Any] | None
 
 
@@ -106,6 +107,11 @@ class Terms:
         term.op, term.args, term.sources = op, args, sources
         return term
 
+    def paid_for(self, items: Held, size: int) -> Held:
+        """A collection that is remembered, with so many bytes for each item."""
+        self.unpaid += size * len(items)
+        return items
+
     def forget(self) -> None:
         self.meter.release(self.held)
         self.held = 0
@@ -168,7 +174,8 @@ class Terms:
             most = _MOST_TRIED if op == "applied" and function is not getitem else MOST_OPTIONS
             if None in each or prod(len(one or ()) for one in each) > most:
                 return None
-            return {attempt(function, *row) for row in product(*each)}  # type: ignore[arg-type]
+            rows = product(*each)  # type: ignore[arg-type]
+            return self.paid_for({attempt(function, *row) for row in rows}, 100)
         if op == "extreme":
             found, span = self.any_of(args[1:]), self.span(term)
             if found is None or span is None or not self.is_there(term):
@@ -187,7 +194,7 @@ class Terms:
                 return None
             else:
                 found.update(options)
-        return frozenset(found)
+        return self.paid_for(frozenset(found), 50)
 
     def span(self, term: Any) -> Span:
         """The least and the most that it can be, where it has a value."""
