@@ -158,6 +158,8 @@ def test_a_site_is_read_edited_played_shared_and_kept(host, profile, tmp_path):
     guest.goto(link)
     expect(guest.locator("#odds")).to_contain_text("16.67%")
     expect(guest.locator(".cm-content")).to_contain_text("<b>bold</b>")
+    press(guest, "Save")
+    expect(guest.locator("#game option:checked")).to_have_text("game.yaml")
     guest.get_by_role("link", name="your own work").click()
     press(guest, "Odds")
     expect(guest.locator("#odds")).to_contain_text("50.00%")

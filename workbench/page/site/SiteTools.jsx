@@ -36,8 +36,8 @@ function Share({ address, keys }) {
   );
 }
 
-const Notice = ({ onHide, role = "alert", children }) => (
-  <p class={`notice ${role}`} role={role}>
+const Notice = ({ id, onHide, role = "alert", children }) => (
+  <p id={id} class={`notice ${role}`} role={role}>
     <span>{children}</span>
     {onHide && <button class="quiet" aria-label="Hide this" onClick={onHide}>✕</button>}
   </p>
@@ -55,7 +55,7 @@ export function SiteTools() {
         <Notice role="note">This is a shared link, kept apart from <a href={location.pathname}>your own work</a>.</Notice>
       )}
       {isBlocked.value && (
-        <Notice>This browser's storage is blocked, so files cannot be saved here. Download what you want to keep.</Notice>
+        <Notice id="blocked">This browser's storage is blocked, so nothing can be saved. Download what you want to keep.</Notice>
       )}
       {setAside.value.map(([key, yours]) => (
         <Notice onHide={() => (setAside.value = setAside.value.filter(([other]) => other !== key))}>

@@ -30,8 +30,8 @@ export async function openLink(shared) {
   if (memory.get("link")) return propose({}, new URLSearchParams(location.search).get("game") ?? shared.game);
   if (shared.question.rule) askQuestion(shared.game, shared.question);
   const saved = Object.fromEntries(Object.entries(shared.saved).filter(([key]) => !isBundled(key)));
-  await propose({ ...saved, ...shared.drafts }, shared.game);
+  await propose({ ...shared.drafts, ...saved }, shared.game);
   if (Object.keys(saved).length) await saveFiles(saved);
-  await propose(shared.drafts);
+  await propose(Object.fromEntries(Object.entries(shared.drafts).filter(([key]) => key in saved)));
   memory.set("link", true);
 }
