@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from . import simulate as _package  # noqa: F401
 from .analysis.answering import HABIT, Choice, Chooser
+from .analysis.game import Inputs, Of
 from .catalogue import (
     BuiltinInfo,
     ChangeInfo,
@@ -42,7 +43,8 @@ from .dsl.source.errors import (
     printable,
 )
 from .dsl.source.limits import DEFAULT_LIMITS, Limits
-from .loading import bundled, index, load, loads
+from .dsl.source.outline import NamePath
+from .loading import Sources, bundled, index, load, loads
 from .repeats import different
 from .report.explanation import Style
 from .rolls import Roll
@@ -61,7 +63,7 @@ if TYPE_CHECKING:
     from .analysis.measuring import Change, Method
     from .analysis.tuning import Setting, Tuning
     from .analysis.variables import Variable
-    from .analysis.varying import Grid, combinations
+    from .analysis.varying import Grid, Groups, Varied, combinations
     from .analysis.weighing import Weighing, Weight
     from .comparing import compare, compare_rule, compare_varied
     from .playthroughs import Playthrough, WantedDice
@@ -74,7 +76,7 @@ else:
         ".analysis.measuring": "Change Method",
         ".analysis.tuning": "Setting Tuning",
         ".analysis.variables": "Variable",
-        ".analysis.varying": "Grid combinations",
+        ".analysis.varying": "Grid Groups Varied combinations",
         ".analysis.weighing": "Weighing Weight",
         ".comparing": "compare compare_rule compare_varied",
         ".playthroughs": "Playthrough WantedDice",
@@ -118,16 +120,20 @@ __all__ = [
     "ExampleResult",
     "Face",
     "Grid",
+    "Groups",
     "HabitLoss",
     "Index",
     "Input",
     "InputFile",
+    "Inputs",
     "LimitError",
     "Limits",
     "Mend",
     "Method",
     "Name",
+    "NamePath",
     "Odds",
+    "Of",
     "Place",
     "Playthrough",
     "Problem",
@@ -141,6 +147,7 @@ __all__ = [
     "Setting",
     "SheetInfo",
     "SourceFile",
+    "Sources",
     "Strategy",
     "StrategyRow",
     "StrategyTable",
@@ -148,6 +155,7 @@ __all__ = [
     "Tuning",
     "Use",
     "Variable",
+    "Varied",
     "WantedDice",
     "Weighing",
     "Weight",

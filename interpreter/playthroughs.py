@@ -206,7 +206,11 @@ def begun(
 ) -> Playthrough:
     args, _ = game.case(rule, inputs)
     waits = dice is not None and seed is None and rng is None
-    past = Past(rule, args, native(seed), () if dice is None else listed_dice(dice), (), waits)
+    faces = [] if dice is None else listed_dice(dice)
+    for face in faces:  # some may be stored before their turn comes
+        if not isinstance(face, int | str | None):
+            raise DiceError(f"A face is a whole number or a word, not {face!r:.40}.")
+    past = Past(rule, args, native(seed), faces, (), waits)
     return Playthrough(game, past, rng, cancel)
 
 

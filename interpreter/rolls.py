@@ -92,7 +92,7 @@ class Roll(Play, Result):
         if style not in ("text", "markdown"):
             raise Error(f"There is no style `{style}`.", hint="Use `text` or `markdown`.")
         most = self._player.limits.explanation
-        return most if limit is None else min(limit, most)
+        return most if limit is None else min(int(limit), most)
 
     def explanation(self) -> dict[str, Any]:
         """The explanation as data, fit for JSON: a tree of lines."""

@@ -22,7 +22,7 @@ class Checker(Definitions):
     # For a variant: see `sharing`.
     base: object = None
     kept: Collection[Unit] = ()
-    relinked: Callable[[str], Rule] | None = None
+    relinked: Callable[[str], Rule | None] | None = None
 
     @cached_property
     def oddities(self) -> dict[NamePath, Oddity]:
@@ -73,8 +73,8 @@ class Checker(Definitions):
 
     def rule(self, name: str) -> Rule:
         def check() -> Rule:
-            if self.relinked and ("rules", name) in self.kept:
-                return self.relinked(name)
+            if self.relinked and ("rules", name) in self.kept and (rule := self.relinked(name)):
+                return rule
             return rules.check_rule(self, self.rule_parts[name])
 
         return self.settle("rule", name, check)

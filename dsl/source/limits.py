@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from numbers import Integral
 from typing import Any
 
 from attrs import Attribute, field, fields_dict, frozen
@@ -13,6 +14,11 @@ from .errors import Error, LimitError, Place
 _PRINTABLE_DIGITS = 4000
 
 
+def _plain(value: Any) -> Any:
+    """NumPy's integers are no `int`s."""
+    return int(value) if isinstance(value, Integral) else value
+
+
 def _positive(_: object, attribute: Attribute[Any], value: object) -> None:
     if not isinstance(value, int | float) or not value > 0:
         raise Error(f"The limit `{attribute.name}` must be a number above 0, not {value!r}.")
@@ -21,7 +27,9 @@ def _positive(_: object, attribute: Attribute[Any], value: object) -> None:
 
 
 def _limit(default: float, counts: str) -> Any:
-    return field(default=default, validator=_positive, metadata={"counts": counts})
+    return field(
+        default=default, converter=_plain, validator=_positive, metadata={"counts": counts}
+    )
 
 
 @frozen(kw_only=True, cache_hash=True)

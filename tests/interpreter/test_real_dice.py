@@ -3,8 +3,9 @@
 import json
 import pickle
 
-import houserule
 import pytest
+
+import houserule
 
 GAME = houserule.loads("""
 rules:
@@ -70,6 +71,11 @@ def test_a_die_left_to_the_program_is_rolled_once():
     assert len({tuple(play.rolled([0, 0]).roll.dice) for _ in range(5)}) == 1
 
 
+def test_habits_and_random_dice_finish_a_play():
+    roll = GAME.begin("bet", dice=[1]).rolled([2]).finish().roll
+    assert (roll.dice[:2], len(roll.dice), roll.choices) == ([1, 2], 3, [True])
+
+
 def test_given_faces_wait_past_a_choice_and_a_seed_rolls_the_rest():
     assert GAME.begin("bet", dice=[1, 2, 9]).choose(True).roll.dice == [1, 2, 9]
     play = GAME.resume(GAME.begin("bet", dice=[1], seed=4).as_data())
@@ -84,6 +90,7 @@ def test_given_faces_wait_past_a_choice_and_a_seed_rolls_the_rest():
         (lambda play: play.rolled([1, 2, 3]), "Left over: 3"),
         (lambda play: play.rolled([1, 2]).choose(True).rolled([3, 4]), "Left over: 4"),
         (lambda play: play.choose(True), "waits for dice"),
+        (lambda _: GAME.begin("bet", dice=[1, 2, 1.5]), "not 1.5"),
         (lambda play: play.rolled([1, 2]).rolled([3]), "waits for a choice"),
     ],
 )
