@@ -1,6 +1,6 @@
 """Best play, and odds in floats. Only `in_order` and `tallies` load without NumPy.
 
-A question is written out with its dice and choices `in_order`, and cut into `stages`. `exploring`
-follows those to a `graph` of situations. `floats` finds what each is worth, with a proven bound,
-which leaves `exactly` few options to weigh. `spreading` gives the odds under the `policy` found.
+A question is written out with its dice and choices `in_order`, and `exploring/` follows it to a
+graph of situations (`graphs/`). `floats` finds what each is worth, with a proven bound, which
+leaves `exactly` few options to weigh. `spreading` gives the odds under the `policy` found.
 """

@@ -20,8 +20,8 @@ from flint import fmpq, fmpq_mat, fmpz
 
 from houserule.runtime.meter import Meter
 
-from .graph import CHANCE, LEAST, MOST, GameGraph, Layer
-from .numbering import Array, spans
+from .graphs.graph import CHANCE, LEAST, MOST, GameGraph, Layer
+from .graphs.numbering import Array, spans
 
 _ZERO, _ONE = fmpq(0), fmpq(1)
 Equation = tuple[

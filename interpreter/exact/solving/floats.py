@@ -17,10 +17,10 @@ from flint import fmpq
 
 from houserule.runtime.meter import Meter
 
-from .equations import Equations, Solver
 from .exactly import solve_layer
-from .graph import GameGraph, Layer
-from .numbering import Array
+from .graphs.equations import Equations, Solver
+from .graphs.graph import GameGraph, Layer
+from .graphs.numbering import Array
 
 EPSILON = float(np.finfo(float).eps)
 _TIE = 8 * EPSILON

@@ -21,7 +21,7 @@ from houserule.runtime.tails import Rounding
 from ..answers import LARGEST_TAIL, odds_of_table
 from ..endless.ranges import between, has_endless
 from ..tables import LOST, WeightTable
-from .graph import GameGraph
+from .graphs.graph import GameGraph
 from .policy import Policy, Solution, explorer_of, never_ends, solution_of
 from .spreading import Spread, can_spread_in_floats, spread_exactly, spread_in_floats
 from .tallies import tallies_in

@@ -23,12 +23,12 @@ from ..answers import first_pass
 from ..endless.ranges import Endless
 from ..tables import Row
 from .exactly import NoFiniteBest, solve_exactly
-from .exploring import Explorer
+from .exploring.explorer import Explorer
+from .exploring.stages import Stage, stages_of
 from .floats import Worths, solve_in_floats
-from .graph import LEAST, MOST, GameGraph
+from .graphs.graph import LEAST, MOST, GameGraph
+from .graphs.numbering import Array
 from .in_order import DECIDE, narrowed, rebuilt
-from .numbering import Array
-from .stages import Stage, stages_of
 from .tallies import tallies_in
 
 _FLOATS_FIT = 10  # times as many situations as fractions do

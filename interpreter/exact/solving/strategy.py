@@ -22,10 +22,10 @@ from houserule.runtime.values import exported, shown
 
 from ..endless.ranges import has_endless
 from ..tables import Row
+from .exploring.stages import Stage
 from .in_order import flatten_in_order, written_in_order
 from .naming import Name, Naming, keeping
 from .policy import Policy
-from .stages import Stage
 
 Makers = dict[Temp, Statement]
 Plays = dict[Row, frozenset[str]]  # the options that are taken where the names have these values

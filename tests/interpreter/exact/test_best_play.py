@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import houserule
-from houserule.exact.solving.numbering import Codebook, RowNumbers
+from houserule.exact.solving.graphs.numbering import Codebook, RowNumbers
 
 TEXT = """
 sheets:

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 import houserule
-from houserule.exact.solving import stages
+from houserule.exact.solving.exploring import stages
 from houserule.runtime.run import Run
 
 

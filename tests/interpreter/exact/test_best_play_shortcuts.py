@@ -8,7 +8,10 @@ import numpy as np
 import pytest
 
 import houserule
-from houserule.exact.solving import components, equations, exploring, floats, in_bulk, sublists
+from houserule.exact.solving import floats
+from houserule.exact.solving.exploring import explorer as exploring
+from houserule.exact.solving.exploring import in_bulk, sublists
+from houserule.exact.solving.graphs import components, equations
 from houserule.runtime.meter import Meter
 
 TEXT = """
@@ -187,7 +190,7 @@ def test_links_and_hubs_solve_as_a_whole_matrix_does(size, entries_a_row):
 
 
 def test_a_game_that_is_small_or_has_no_cycles_does_not_import_scipy():
-    program = f"""import sys, houserule, houserule.exact.solving.components as components
+    program = f"""import sys, houserule, houserule.exact.solving.graphs.components as components
 houserule.loads({TEXT!r}).odds("walk", {{"trap": -1}}, best=True)
 components._FEW_EDGES = 0
 houserule.loads({TEXT!r}).odds("tiles", best=True)

@@ -15,15 +15,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from houserule.dsl.core.dice import Failure
+from houserule.exact.endless.ranges import Undecided
+from houserule.exact.plan import planning
+from houserule.exact.tables import LOST, Pass, Row
 from houserule.ir.graph import Atom, Fixed, Temp, temps
 from houserule.runtime.meter import bytes_of_values
 
-from ..endless.ranges import Undecided
-from ..plan import planning
-from ..tables import LOST, Pass, Row
-from .graph import CHANCE, GameGraph
-from .in_bulk import InBulk
-from .numbering import (
+from ..graphs.graph import CHANCE, GameGraph
+from ..graphs.numbering import (
     MOST_AT_ONCE,
     Array,
     Codebook,
@@ -34,6 +33,7 @@ from .numbering import (
     parts,
     spans,
 )
+from .in_bulk import InBulk
 from .stages import Stage
 
 _BYTES_AN_EDGE, _BYTES_A_NODE = 14, 24

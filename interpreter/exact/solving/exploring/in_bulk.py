@@ -13,13 +13,13 @@ from operator import itemgetter
 import numpy as np
 
 from houserule.dsl.core.dice import Failure
+from houserule.exact.tables import Pass
 from houserule.ir.columns import Evaluator, distinct, whole_numbers
 from houserule.ir.columns.lanes import FORMS
 from houserule.ir.graph import Block, Fixed, Statement, Temp, everything_in, temps
 from houserule.runtime.run import Fault
 
-from ..tables import Pass
-from .numbering import Array, Codebook, Growing, RowNumbers, firsts, parts, spans
+from ..graphs.numbering import Array, Codebook, Growing, RowNumbers, firsts, parts, spans
 from .sublists import Likeness, Passing, Removal, Sublists
 
 Books = Mapping[Temp, Codebook]

@@ -13,12 +13,12 @@ from functools import cached_property
 from attrs import Factory, define
 
 from houserule.dsl.core.nodes import Site
+from houserule.exact.plan.pool_rewrites import POOL_MAKERS
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, temps, users
 
-from ..plan.pool_rewrites import POOL_MAKERS
+from ..in_order import holds
+from ..tallies import Tally
 from .in_bulk import is_removal, is_sieve
-from .in_order import holds
-from .tallies import Tally
 
 _FEW_READS = 2  # a branch that reads more has too many cases to be tabulated whole
 _SIEVE = "sieve"

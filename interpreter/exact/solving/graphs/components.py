@@ -8,9 +8,9 @@ from importlib.util import find_spec
 
 import numpy as np
 
+from houserule.exact.chains.absorption import strong_components
 from houserule.runtime.meter import Meter
 
-from ..chains.absorption import strong_components
 from .numbering import Array
 
 _FEW_EDGES = 50_000  # are gone through in far less time than it takes to import SciPy

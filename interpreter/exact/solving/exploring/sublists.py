@@ -20,7 +20,7 @@ import numpy as np
 
 from houserule.runtime.meter import Meter
 
-from .numbering import Array, Codebook, Growing, RowNumbers, firsts, parts, spans
+from ..graphs.numbering import Array, Codebook, Growing, RowNumbers, firsts, parts, spans
 
 Likeness = Callable[[Array, list[Array]], Array | None]
 
