@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -26,12 +27,20 @@ def characters_by_sheet(game: OpenGame) -> dict[str, list[str]]:
                 known = [one for one in given - {"name"} if one in fields]
                 if len(given - {"name"}) <= 3 * len(known):
                     found.setdefault(character.sheet, []).append(name)
-    sheets: dict[Path, str] = {}  # one row tells the kind of all in its spreadsheet
+    kinds = _kinds(tuple((name, *sheet.fields) for name, sheet in ruleset.sheets.items()))
     for name, path in own.items():
         with suppress(Error):
-            sheets[path] = sheets.get(path) or ruleset.character(name).sheet
-            found.setdefault(sheets[path], []).append(name)
+            # One row tells the kind of all in its spreadsheet. A draft may have no file yet.
+            file = path, path.stat().st_mtime_ns if path.exists() else None
+            kinds[file] = kinds.get(file) or ruleset.character(name).sheet
+            found.setdefault(kinds[file], []).append(name)
     return found
+
+
+@lru_cache(maxsize=8)
+def _kinds(_sheets: object) -> dict[tuple[Path, int | None], str]:
+    """Each file's kind of sheet, which holds while the sheets have the same fields."""
+    return {}
 
 
 def character_named(game: OpenGame, name: str, sheet: str | None) -> Character:

@@ -64,8 +64,8 @@ class Forms:
             return as_tree(self.constants[formula])
         if shape["kind"] == "text":
             return formula[1:-1] if re.fullmatch(r'"[^"{\\]*"', formula) else None
-        value: Any = formula
-        if formula.startswith(("[", "{")):
+        value: Any = {"[]": [], "{}": {}}.get(formula, formula)
+        if formula.startswith("[") and value:
             with suppress(Error):
                 value = as_tree(parse_value(formula, self.ruleset.limits))
         return value if self._is_literal(value, shape) else None

@@ -268,6 +268,7 @@ class Table:
             "fields": as_tree(given),
             "vital": next(iter(as_tree(moving).items()), None),
             "shown": list(as_tree(given | moving).items()),
+            "usual": {n: as_tree(v) for n, v in character.items() if n not in given},
             "derived": list(as_tree(derived).items()),
             "checks": list(checks.values()),
         }

@@ -118,8 +118,7 @@ def test_several_of_one_monster_are_told_apart_and_habits_finish(ask):
     assert reply["pause"]["choice"]["habit"] == "Cellar Rat"
     reply = onward(ask, onward(ask, reply, game, option=["Cellar Rat 2"]), game, faces=[19, 8])
     assert "Cellar Rat 2" in reply["pause"]["story"]
-    while "pause" in reply:
-        reply = onward(ask, reply, game, finish=True)
+    reply = onward(ask, reply, game, finish=True)
     cards = ask("play/cards", game, sheets=reply["sheets"])["cards"]
     assert cards["cellar_rat 2"]["vital"] == ["hp", "0"]
     assert all("#" not in card["fields"] for card in cards.values())

@@ -9,7 +9,7 @@ from time import monotonic
 from typing import Any
 
 import houserule
-from houserule import HABIT, Choice, Error, LimitError, Playthrough, Roll, RuleInfo
+from houserule import HABIT, Choice, Error, LimitError, Playthrough, Refusal, Roll, RuleInfo
 from houserule.report.words import shortened, shown, spoken
 
 from ..forms import as_text, as_tree
@@ -40,7 +40,8 @@ def cards(request: Request) -> Reply:
             if (file := request.workspace.read(key)).version != version:
                 newer[key] = {"key": key, "version": file.version, "text": file.text}
     changing = table.changing_fields()
-    return {"cards": {id: table.card(id, changing) for id in table.sheets}, "newer": newer}
+    found = {id: table.card(id, changing) | seat for id, seat in table.sheets.items()}
+    return {"cards": found, "newer": newer}
 
 
 def bring(request: Request) -> Reply:
@@ -86,7 +87,15 @@ def begin(request: Request) -> Reply:
     table, rule = Table(request), request.get("rule", str)
     seats, inputs = table.cast(rule, request.texts("inputs"))
     faces: list[Any] | None = [] if request.get("realDice", bool, False) else None
-    play = table.ruleset.begin(rule, inputs, dice=faces, cancel=request.cancel)
+    try:
+        play = table.ruleset.begin(rule, inputs, dice=faces, cancel=request.cancel)
+    except Refusal as refusal:  # It is the game's answer to a player, and no fault in its text.
+        hint = (
+            "Characters stay as play left them, until you Reset them."
+            if request.get("sheets", dict, {})
+            else ""
+        )
+        return {"problems": [{"message": refusal.problems[0].message, "hint": hint}]}
     return _onward(table, play, rule, as_tree(seats))
 
 
@@ -96,9 +105,11 @@ def _resumed(request: Request) -> tuple[Playthrough, Request]:
 
 
 def answer(request: Request) -> Reply:
-    """Go on with an `option`, the `habit`, or some `faces`, of which a null is rolled here."""
+    """Go on with an `option`, the `habit` or some `faces` (a null is rolled here), or `finish`."""
     table, (play, pause) = Table(request), _resumed(request)
-    if request.get("habit", bool, False):
+    if request.get("finish", bool, False):
+        play = play.finish(cancel=request.cancel)
+    elif request.get("habit", bool, False):
         play = play.choose(HABIT, cancel=request.cancel)
     elif faces := request.get("faces", list, []):
         play = play.rolled(faces, cancel=request.cancel)
@@ -107,26 +118,17 @@ def answer(request: Request) -> Reply:
     return _onward(table, play, pause.get("rule", str), pause.get("seats", dict))
 
 
-def _unasked(play: Playthrough, request: Request) -> Playthrough | None:
-    """The next play, unless someone has to be asked."""
-    is_finishing, cancel = request.get("finish", bool, False), request.cancel
-    if play.wanted and is_finishing:
-        return play.rolled([None] * play.wanted.count, cancel=cancel)
-    if choice := play.choice:
-        is_left = is_finishing or _seat(choice) in request.get("byHabit", list, [])
-        if is_left and choice.has_habit:
-            return play.choose(HABIT, cancel=cancel)
-        if len(choice.labels) == 1:  # as a habit, it is left out of the story
-            return play.choose(HABIT if choice.habit else choice.labels[0], cancel=cancel)
-    return None
-
-
 def _onward(table: Table, play: Playthrough, rule: str, seats: Mapping[str, Any]) -> Reply:
-    """A long run of habits comes back `unfinished`, for the page to show and to send on."""
-    deadline = monotonic() + _SECONDS_BETWEEN_NEWS
-    while (onward := _unasked(play, table.request)) and monotonic() < deadline:
-        play = onward
-    play = onward or play
+    """The seats in `byHabit` are not asked. A long run of theirs comes back `unfinished`."""
+    request, deadline = table.request, monotonic() + _SECONDS_BETWEEN_NEWS
+
+    def is_unasked(choice: Choice | None) -> bool:
+        return bool(
+            choice and choice.has_habit and _seat(choice) in request.get("byHabit", list, [])
+        )
+
+    while is_unasked(play.choice) and monotonic() < deadline:
+        play = play.choose(HABIT, cancel=request.cancel)
     named = {name: as_text(value) for name, value in seats.items()}
     inputs = {name: text for name, text in named.items() if name in _with_sheets(table, rule)}
     if play.roll:
@@ -144,7 +146,7 @@ def _onward(table: Table, play: Playthrough, rule: str, seats: Mapping[str, Any]
         asked = {"prompt": wanted.prompt, "purpose": wanted.purpose, "count": wanted.count}
         pause |= {"wanted": asked | {"faces": faces}, "story": wanted.narrate()}
     pause["story"] = str(pause["story"])[-_LONGEST_STORY:]
-    return _sheets(table, rule=rule, inputs=inputs, pause=pause, unfinished=onward is not None)
+    return _sheets(table, rule=rule, inputs=inputs, pause=pause, unfinished=is_unasked(play.choice))
 
 
 def _with_sheets(table: Table, rule: str) -> list[str]:

@@ -12,7 +12,7 @@ import "./forms.css";
 export const Cast = createContext({ offered: () => [], fieldsOf: null });
 
 /** A default that is a formula is described, since it cannot be typed in. */
-export const usualOf = (slot) => (typeof slot.usual === "string" ? slot.usual : slot.default ? "automatic" : "");
+export const usualOf = (slot) => (typeof slot.usual === "string" ? slot.usual : slot.default ? "auto" : "");
 
 export function Field({ label, children, wide }) {
   const id = useId();

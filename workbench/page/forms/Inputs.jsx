@@ -9,6 +9,7 @@ import { asText, asTree, isMap, namesOn, own, spoken, titled } from "./values.js
 
 const MOST_HINTS = 12;
 const isOwner = (name, input) => input.name.startsWith(`${name}_`);
+const needsName = (slot) => slot.kind === "text" && !slot.default;
 const takesNames = (slot) => (slot.item ?? slot).kind === "text";
 
 /** What the form sends: each input as typed, or else as suggested. */
@@ -49,14 +50,15 @@ export function Inputs({ rule, values, onChange, cast = GAME_CAST, known }) {
   // Once another character is picked, what named a part of the last one follows.
   const following = useRef([]);
   useEffect(() => {
-    const ready = following.current.filter((slot) => hintsFor(slot).length);
+    const blanks = rule.inputs.filter((slot) => needsName(slot) && !slot.suggested && !Object.hasOwn(values, slot.name));
+    const ready = [...following.current, ...blanks].filter((slot) => hintsFor(slot).length);
     following.current = following.current.filter((slot) => !ready.includes(slot));
     const stale = ready.filter((slot) => !hintsFor(slot).includes(texts[slot.name]));
     if (stale.length) onChange({ ...values, ...Object.fromEntries(stale.map((slot) => [slot.name, hintsFor(slot)[0]])) });
   });
   const set = ({ name, kind }, value) => {
     const isPicked = kind === "sheet" && typeof value === "string";
-    const owned = rule.inputs.filter((slot) => isPicked && slot.kind === "text" && !slot.default && isOwner(name, slot));
+    const owned = rule.inputs.filter((slot) => isPicked && needsName(slot) && isOwner(name, slot));
     following.current = [...following.current.filter((slot) => slot.name !== name), ...owned];
     onChange({ ...values, [name]: asText(value) });
   };

@@ -40,7 +40,7 @@ export function NumberField({ label, value, low, high, onChange, usual = "", isW
       <label for={id}>{label}</label>
       <div class="inline">
         <input
-          id={id} value={text} placeholder={usual} autocomplete="off" class={usual.length > 5 ? "roomy" : ""}
+          id={id} value={text} placeholder={usual} autocomplete="off"
           inputMode={isWhole && low >= 0 && low !== null ? "numeric" : "text"} aria-invalid={isFaulty}
           onInput={(event) => onChange(event.target.value)} onKeyDown={nudge}
         />

@@ -9,7 +9,8 @@ const [FORM, TEXT] = ["\nform", "\ntext"]; // no name has a line break
 /** What was filled in or typed for each control, to come back to after another choice. */
 const putAside = new Map();
 
-export function SheetFields({ sheet, value, onChange, path }) {
+/** `usual` has the values that blank fields come to, where those are known. */
+export function SheetFields({ sheet, value, onChange, path, usual = {} }) {
   const keyOf = (name) => Object.keys(value).find((key) => plain(key) === plain(name)) ?? name;
   const set = (name, changed) => {
     const { [keyOf(name)]: _, ...others } = value;
@@ -19,7 +20,8 @@ export function SheetFields({ sheet, value, onChange, path }) {
     <div class="fields">
       {(own(outline.value.sheets, sheet) ?? []).map((slot) => (
         <Control
-          key={slot.name} slot={slot} label={spoken(slot.name)} path={`${path}.${slot.name}`}
+          key={slot.name} slot={{ ...slot, usual: slot.usual ?? own(usual, slot.name) ?? null }}
+          label={spoken(slot.name)} path={`${path}.${slot.name}`}
           value={own(value, keyOf(slot.name)) ?? ""} onChange={(changed) => set(slot.name, changed)}
         />
       ))}
@@ -30,6 +32,7 @@ export function SheetFields({ sheet, value, onChange, path }) {
 export function SheetControl({ slot, label, value, onChange, path }) {
   const { offered, fieldsOf } = useContext(Cast);
   const [isTyping, setTyping] = useState(false);
+  const [isOpen, setOpen] = useState(isMap(value) && !Object.keys(value).length);
   const named = offered(slot.sheet);
   const shown = value === "" && !isTyping ? slot.usual ?? (slot.default || named.length ? "" : {}) : value;
   const mode = isMap(shown) ? FORM : isTyping || /[:\n]/.test(shown) ? TEXT : String(shown);
@@ -48,6 +51,7 @@ export function SheetControl({ slot, label, value, onChange, path }) {
       next = putAside.get(keyFor(picked)) ?? (picked === FORM ? start : entriesOf(start).join("\n"));
     }
     setTyping(picked === TEXT);
+    setOpen(true);
     onChange(next);
   };
   const options = [
@@ -61,7 +65,12 @@ export function SheetControl({ slot, label, value, onChange, path }) {
       {(id) => (
         <>
           <Menu id={id} options={options} value={mode} onChange={pick} />
-          {fields && <div class="group" role="group" aria-label={`Fields of ${label}`}>{fields}</div>}
+          {fields && (
+            <details class="folded" open={isOpen} onToggle={(event) => setOpen(event.target.open)}>
+              <summary>{entriesOf(shown).join(", ") || "No fields yet"}</summary>
+              <div class="group" role="group" aria-label={`Fields of ${label}`}>{fields}</div>
+            </details>
+          )}
           {mode === TEXT && (
             <Box
               tag="textarea" aria-label={`Fields of ${label}`} placeholder="field: value" value={shown}

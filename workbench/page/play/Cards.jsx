@@ -100,7 +100,7 @@ export function Cards({ table }) {
       {!ids.length && <p class="faint">Whoever a rule is played with takes a seat here, and keeps their wounds.</p>}
       {isLocked && <p class="faint">The sheets change when this play ends.</p>}
       <ul>{ids.map((id) => <Card key={id} table={table} id={id} open={setForm} />)}</ul>
-      {form && <SheetDialog table={table} {...form} onClose={() => setForm(null)} />}
+      {form && (!form.id || ids.includes(form.id)) && <SheetDialog table={table} {...form} onClose={() => setForm(null)} />}
     </section>
   );
 }

@@ -45,7 +45,13 @@ export function PlayView() {
   useEffect(() => void (table.failure.value = null), [source.value]);
   const seated = Object.keys(table.now.sheets).length;
   const hasSheets = seated > 0 || Object.keys(outline.value?.sheets ?? {}).length > 0;
-  const tab = (name, label) => <button aria-pressed={side === name} onClick={() => setSide(name)}>{label}</button>;
+  const turnTo = (name, event) => {
+    setSide(name);
+    event.target.closest(".view").scrollTo(0, 0);
+  };
+  const tab = (name, label) => (
+    <button aria-pressed={side === name} onClick={(event) => turnTo(name, event)}>{label}</button>
+  );
   return (
     <div class={hasSheets ? "table" : "table sheetless"} data-side={side}>
       <div class="table-bar">

@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { outline } from "../files/game.js";
 import { Box } from "../forms/Control.jsx";
 import { filled, GAME_CAST, Inputs } from "../forms/Inputs.jsx";
-import { own, spoken, titled } from "../forms/values.js";
+import { asText, asTree, isMap, own, spoken, titled } from "../forms/values.js";
 import { Worded } from "../shell/Problems.jsx";
 import { Failure } from "./Failure.jsx";
 
@@ -35,6 +35,24 @@ function castOf(table) {
     ],
     fieldsOf: (name, sheet) => table.cardOf(name)?.fields ?? GAME_CAST.fieldsOf(name, sheet),
   };
+}
+
+/** An example shows off a corner of a rule. At the table, its form starts on defaults and the game's characters. */
+function forTable(rule) {
+  const trees = rule.inputs.map((slot) => (slot.default ? "" : asTree(slot.suggested, slot)));
+  const used = trees.flat();
+  let isRecast = false;
+  const named = (shape) => (value) => {
+    const free = own(outline.value.characters, shape.sheet)?.find((name) => !used.includes(name));
+    if (!free || !isMap(value)) return value;
+    isRecast = true;
+    used.push(free);
+    return free;
+  };
+  const cast = rule.inputs.map((slot, at) => (Array.isArray(trees[at]) ? trees[at].map(named(slot.item ?? slot)) : named(slot)(trees[at])));
+  // Text that named a part of the example's own character is left for the form to fill.
+  const blank = (slot) => (!isRecast || slot.default ? null : slot.kind === "text" ? "" : slot.item?.kind === "text" && slot.kind === "list" ? [] : null);
+  return { ...rule, inputs: rule.inputs.map((slot, at) => ({ ...slot, suggested: asText(blank(slot) ?? cast[at]) })) };
 }
 
 function begin(table, rule) {
@@ -119,5 +137,5 @@ function AllRules({ table }) {
 
 export function Rules({ table }) {
   const rule = outline.value.rules.find(({ name }) => name === table.settings.value.rule);
-  return rule ? <RuleForm table={table} rule={rule} /> : <><AllRules table={table} /><PlainDice table={table} /></>;
+  return rule ? <RuleForm table={table} rule={forTable(rule)} /> : <><AllRules table={table} /><PlainDice table={table} /></>;
 }

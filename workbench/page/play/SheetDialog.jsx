@@ -5,7 +5,7 @@ import { outline, source } from "../files/game.js";
 import { Cast, Field, Menu } from "../forms/Control.jsx";
 import { GAME_CAST } from "../forms/Inputs.jsx";
 import { SheetFields } from "../forms/SheetControl.jsx";
-import { isMap, spoken } from "../forms/values.js";
+import { isMap, own, spoken } from "../forms/values.js";
 import { useAnswer } from "../shell/answers.js";
 import { Problems } from "../shell/Problems.jsx";
 
@@ -32,7 +32,14 @@ const NAMED = { ...GAME_CAST, offered: (sheet) => GAME_CAST.offered(sheet).filte
 /** With no `id` it makes a new character, starting on that kind of `sheet`. */
 export function SheetDialog({ table, id, sheet: first, onClose }) {
   const [sheet, setSheet] = useState(id ? table.now.sheets[id].sheet : first);
-  const [fields, setFields] = useState(id ? table.cardOf(id).fields : {});
+  // Only what the form changes is kept, since the sheet under it may move, as when its file does.
+  const [changes, setChanges] = useState({});
+  const present = { ...table.cardOf(id)?.fields, ...changes };
+  const fields = Object.fromEntries(Object.entries(present).filter(([, value]) => value !== undefined));
+  const setFields = (next) => {
+    const differing = Object.keys({ ...fields, ...next }).filter((name) => own(next, name) !== own(fields, name));
+    setChanges({ ...changes, ...Object.fromEntries(differing.map((name) => [name, own(next, name)])) });
+  };
   const question = { id, sheet, fields };
   const { reply, problems } = useAnswer("play/edit", { ...source.value, sheets: table.now.sheets, ...question }, { pause: 120 });
   const kinds = Object.keys(outline.value.sheets).map((kind) => [kind, spoken(kind)]);
@@ -49,11 +56,14 @@ export function SheetDialog({ table, id, sheet: first, onClose }) {
       <div class="sheet-form">
         {!id && kinds.length > 1 && (
           <Field label="kind of sheet" wide>
-            {(one) => <Menu id={one} options={kinds} value={sheet} onChange={(kind) => (setSheet(kind), setFields({}))} />}
+            {(one) => <Menu id={one} options={kinds} value={sheet} onChange={(kind) => (setSheet(kind), setChanges({}))} />}
           </Field>
         )}
         <Cast.Provider value={NAMED}>
-          <SheetFields key={sheet} sheet={sheet} value={fields} onChange={setFields} path={`sheet:${id ?? ""}`} />
+          <SheetFields
+            key={sheet} sheet={sheet} value={fields} onChange={setFields} path={`sheet:${id ?? ""}`}
+            usual={(reply?.card ?? table.cardOf(id))?.usual}
+          />
         </Cast.Provider>
       </div>
       <div class="follows">
@@ -62,7 +72,7 @@ export function SheetDialog({ table, id, sheet: first, onClose }) {
       </div>
       <div class="actions">
         <button type="button" onClick={onClose}>Cancel</button>
-        <button class="primary" disabled={problems.length > 0}>Done</button>
+        <button class="primary" disabled={problems.length > 0 || (id && table.cardOf(id)?.text !== table.now.sheets[id]?.text)}>Done</button>
       </div>
     </form></dialog>
   );

@@ -115,7 +115,7 @@ export class Table {
       return null;
     }
     this.take(reply, isStep);
-    return reply.unfinished ? this.act("answer", { finish: body.finish }, where, false) : reply;
+    return reply.unfinished ? this.act("answer", {}, where, false) : reply;
   }
 
   take({ sheets, files, rule, inputs, pause = null, entry }, isStep = true) {
