@@ -182,7 +182,9 @@ class Table:
 
     def _seated(self, value: Any, shape: Shape, used: set[str], updated: str) -> Any:
         if shape["kind"] != "sheet":
-            return _each_part(value, shape, lambda _, *part: self._seated(*part, used, updated))
+            return _each_part(
+                value, shape, lambda _, one, its: self._seated(one, its, used, updated)
+            )
         if isinstance(value, str) and value:
             id = first = self.seat(str(value), shape["sheet"])
             if id in used:
@@ -256,7 +258,7 @@ class Table:
         return sorted(dict.fromkeys(found), key=lambda field: -found.count(field))
 
     def card(self, id: str, changing: list[str]) -> dict[str, Any]:
-        """`fields` fills the form. `shown` adds the numbers that play moves, `vital` the chief."""
+        """`fields` fills the form. `shown` adds the numbers that play moves. `vital` heads it."""
         try:
             character = self.character(id)
             given, derived, checks = character.given, character.derived, character.failed_checks
@@ -264,9 +266,13 @@ class Table:
             problems = [{"message": one.message, "hint": one.hint} for one in error.problems[:5]]
             return {"fields": self._as_written(id), "problems": problems}
         moving = {name: character[name] for name in changing if type(character.get(name)) is int}
+        # A count that starts from nothing tells less of how someone fares than a derived word does.
+        slots = self.ruleset.sheets[character.sheet].fields
+        vitals = [(n, v) for n, v in moving.items() if n in slots and slots[n].default != "0"]
+        vitals += [(name, value) for name, value in derived.items() if isinstance(value, str)]
         return {
             "fields": as_tree(given),
-            "vital": next(iter(as_tree(moving).items()), None),
+            "vital": as_tree(vitals[0]) if vitals else None,
             "shown": list(as_tree(given | moving).items()),
             "usual": {n: as_tree(v) for n, v in character.items() if n not in given},
             "derived": list(as_tree(derived).items()),

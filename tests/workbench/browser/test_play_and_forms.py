@@ -20,6 +20,8 @@ def box(within, name):
 def test_forms_keep_what_is_typed_and_never_guess(page, visit):
     visit("quad")
     view = page.locator(".view")
+    box(view, "modifier").fill("2-")
+    expect(view.locator(".problem")).to_contain_text("but is given 2-")
     press(page.get_by_role("navigation"), "Play")
     press(view, "Check")
     box(view, "modifier").fill("2-")

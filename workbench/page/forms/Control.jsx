@@ -2,7 +2,7 @@
 
 import { createContext } from "preact";
 import { useId } from "preact/hooks";
-import { ListControl, MapControl } from "./Collections.jsx";
+import { Adder, ListControl, MapControl } from "./Collections.jsx";
 import { NumberField } from "./NumberField.jsx";
 import { SheetControl } from "./SheetControl.jsx";
 import { plain, spoken, written } from "./values.js";
@@ -16,7 +16,12 @@ export const usualOf = (slot) => (typeof slot.usual === "string" ? slot.usual : 
 
 export function Field({ label, children, wide }) {
   const id = useId();
-  return <div class={wide ? "field wide" : "field"}><label for={id}>{label}</label>{children(id)}</div>;
+  return (
+    <div class={wide ? "field wide" : "field"}>
+      <label for={id}>{label}</label>
+      {children(id)}
+    </div>
+  );
 }
 
 /** A value that is not among the `options` is still shown, so the menu never hides what is sent. */
@@ -25,7 +30,9 @@ export function Menu({ options, value, onChange, ...rest }) {
   return (
     <select {...rest} value={chosen?.[0] ?? value} onChange={(event) => onChange(event.target.value)}>
       {(chosen ? options : [[value, value || "Choose…"], ...options]).map(([one, label]) => (
-        <option key={one} value={one}>{label}</option>
+        <option key={one} value={one}>
+          {label}
+        </option>
       ))}
     </select>
   );
@@ -39,7 +46,13 @@ export function Box({ value, onChange, tag: Tag = "input", ...rest }) {
 }
 
 function WordControl({ slot, label, value, onChange }) {
-  const words = slot.kind === "bool" ? [["true", "yes"], ["false", "no"]] : wordsOf(slot);
+  const words =
+    slot.kind === "bool"
+      ? [
+          ["true", "yes"],
+          ["false", "no"],
+        ]
+      : wordsOf(slot);
   const options = slot.default && !slot.usual ? [["", "automatic"], ...words] : words;
   return (
     <Field label={label}>
@@ -52,25 +65,35 @@ function TextControl({ slot, label, value, onChange, hints = [] }) {
   return (
     <Field label={label}>
       {(id) => (
-        <>
-          <Box id={id} tag={value.includes("\n") ? "textarea" : "input"} value={value} placeholder={usualOf(slot)} onChange={onChange} />
-          <Hints words={hints.filter((word) => word !== value)} onPick={onChange} />
-        </>
+        <div class="hinted">
+          <Box
+            id={id}
+            tag={value.includes("\n") ? "textarea" : "input"}
+            value={value}
+            placeholder={usualOf(slot)}
+            onChange={onChange}
+          />
+          {hints.length > 0 && (
+            <Adder label={`Pick ${label}`} prompt="" options={hints.map((word) => [word, word])} onPick={onChange} />
+          )}
+        </div>
       )}
     </Field>
   );
 }
 
-export const Hints = ({ words, onPick }) => words.length > 0 && (
-  <div class="hints">{words.map((word) => <button type="button" onClick={() => onPick(word)}>{word}</button>)}</div>
-);
-
 /** Numbers in a row, or anything that came as text. */
 function TypedControl({ slot, label, value, onChange }) {
   const inBox = (one) => (typeof one === "string" ? one : written(one).replace(/^\[([^[].*)\]$/, "$1"));
-  const placeholder = slot.usual?.length ? inBox(slot.usual) : slot.usual || !slot.default ? "such as 1, 2, 3" : "automatic";
+  const placeholder = slot.usual?.length
+    ? inBox(slot.usual)
+    : slot.usual || !slot.default
+      ? "such as 1, 2, 3"
+      : "automatic";
   return (
-    <Field label={label}>{(id) => <Box id={id} value={inBox(value)} placeholder={placeholder} onChange={onChange} />}</Field>
+    <Field label={label}>
+      {(id) => <Box id={id} value={inBox(value)} placeholder={placeholder} onChange={onChange} />}
+    </Field>
   );
 }
 

@@ -34,7 +34,7 @@ function useHints(rule, texts, known = {}) {
   const body = named.length ? { ...source.value, names: Object.fromEntries(named) } : null;
   const fetched = useAnswer("outline/characters", body, { pause: 150 }).reply?.fields ?? {};
   const names = ([slot, value]) => {
-    const fields = isMap(value) ? value : own(known, value) ?? own(fetched, value) ?? {};
+    const fields = isMap(value) ? value : (own(known, value) ?? own(fetched, value) ?? {});
     return namesOn(fields, outline.value.sheets[slot.sheet] ?? []);
   };
   return (input) => {
@@ -50,11 +50,14 @@ export function Inputs({ rule, values, onChange, cast = GAME_CAST, known }) {
   // Once another character is picked, what named a part of the last one follows.
   const following = useRef([]);
   useEffect(() => {
-    const blanks = rule.inputs.filter((slot) => needsName(slot) && !slot.suggested && !Object.hasOwn(values, slot.name));
+    const blanks = rule.inputs.filter(
+      (slot) => needsName(slot) && !slot.suggested && !Object.hasOwn(values, slot.name),
+    );
     const ready = [...following.current, ...blanks].filter((slot) => hintsFor(slot).length);
     following.current = following.current.filter((slot) => !ready.includes(slot));
     const stale = ready.filter((slot) => !hintsFor(slot).includes(texts[slot.name]));
-    if (stale.length) onChange({ ...values, ...Object.fromEntries(stale.map((slot) => [slot.name, hintsFor(slot)[0]])) });
+    if (stale.length)
+      onChange({ ...values, ...Object.fromEntries(stale.map((slot) => [slot.name, hintsFor(slot)[0]])) });
   });
   const set = ({ name, kind }, value) => {
     const isPicked = kind === "sheet" && typeof value === "string";
@@ -67,8 +70,12 @@ export function Inputs({ rule, values, onChange, cast = GAME_CAST, known }) {
       <div class="fields">
         {rule.inputs.map((slot) => (
           <Control
-            key={`${rule.name}:${slot.name}`} path={`${rule.name}:${slot.name}`} slot={slot} label={spoken(slot.name)}
-            value={asTree(texts[slot.name], slot)} hints={hintsFor(slot)}
+            key={`${rule.name}:${slot.name}`}
+            path={`${rule.name}:${slot.name}`}
+            slot={slot}
+            label={spoken(slot.name)}
+            value={asTree(texts[slot.name], slot)}
+            hints={hintsFor(slot)}
             onChange={(value) => set(slot, value)}
           />
         ))}

@@ -40,14 +40,24 @@ export function NumberField({ label, value, low, high, onChange, usual = "", isW
       <label for={id}>{label}</label>
       <div class="inline">
         <input
-          id={id} value={text} placeholder={usual} autocomplete="off"
-          inputMode={isWhole && low >= 0 && low !== null ? "numeric" : "text"} aria-invalid={isFaulty}
-          onInput={(event) => onChange(event.target.value)} onKeyDown={nudge}
+          id={id}
+          value={text}
+          placeholder={usual}
+          autocomplete="off"
+          inputMode={isWhole && low >= 0 && low !== null ? "numeric" : "text"}
+          aria-invalid={isFaulty}
+          onInput={(event) => onChange(event.target.value)}
+          onKeyDown={nudge}
         />
         <input
-          type="range" aria-label={`Slide ${label}`} min={least} max={most} tabIndex={-1}
+          type="range"
+          aria-label={`Slide ${label}`}
+          min={least}
+          max={most}
+          tabIndex={-1}
           step={Number.isFinite(number) && !Number.isInteger(number) ? 0.05 : 1}
-          value={Number.isFinite(number) ? number : least} onInput={(event) => onChange(event.target.value)}
+          value={Number.isFinite(number) ? number : least}
+          onInput={(event) => onChange(event.target.value)}
         />
       </div>
       {isFaulty && <small class="bad">This is not a {isWhole && "whole "}number.</small>}

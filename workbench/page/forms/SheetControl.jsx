@@ -20,9 +20,12 @@ export function SheetFields({ sheet, value, onChange, path, usual = {} }) {
     <div class="fields">
       {(own(outline.value.sheets, sheet) ?? []).map((slot) => (
         <Control
-          key={slot.name} slot={{ ...slot, usual: slot.usual ?? own(usual, slot.name) ?? null }}
-          label={spoken(slot.name)} path={`${path}.${slot.name}`}
-          value={own(value, keyOf(slot.name)) ?? ""} onChange={(changed) => set(slot.name, changed)}
+          key={slot.name}
+          slot={{ ...slot, usual: slot.usual ?? own(usual, slot.name) ?? null }}
+          label={spoken(slot.name)}
+          path={`${path}.${slot.name}`}
+          value={own(value, keyOf(slot.name)) ?? ""}
+          onChange={(changed) => set(slot.name, changed)}
         />
       ))}
     </div>
@@ -34,13 +37,16 @@ export function SheetControl({ slot, label, value, onChange, path }) {
   const [isTyping, setTyping] = useState(false);
   const [isOpen, setOpen] = useState(isMap(value) && !Object.keys(value).length);
   const named = offered(slot.sheet);
-  const shown = value === "" && !isTyping ? slot.usual ?? (slot.default || named.length ? "" : {}) : value;
+  const shown = value === "" && !isTyping ? (slot.usual ?? (slot.default || named.length ? "" : {})) : value;
   const mode = isMap(shown) ? FORM : isTyping || /[:\n]/.test(shown) ? TEXT : String(shown);
-  const fields = mode === FORM && (
-    <SheetFields sheet={slot.sheet} value={shown} onChange={onChange} path={path} />
-  );
+  const fields = mode === FORM && <SheetFields sheet={slot.sheet} value={shown} onChange={onChange} path={path} />;
   if (fields && !named.length && /[.[]/.test(path.replace(/^.*:/, ""))) {
-    return <fieldset class="group wide"><legend>{label}</legend>{fields}</fieldset>;
+    return (
+      <fieldset class="group wide">
+        <legend>{label}</legend>
+        {fields}
+      </fieldset>
+    );
   }
   const pick = async (picked) => {
     const keyFor = (one) => JSON.stringify([game.value, path, one]);
@@ -68,13 +74,19 @@ export function SheetControl({ slot, label, value, onChange, path }) {
           {fields && (
             <details class="folded" open={isOpen} onToggle={(event) => setOpen(event.target.open)}>
               <summary>{entriesOf(shown).join(", ") || "No fields yet"}</summary>
-              <div class="group" role="group" aria-label={`Fields of ${label}`}>{fields}</div>
+              <div class="group" role="group" aria-label={`Fields of ${label}`}>
+                {fields}
+              </div>
             </details>
           )}
           {mode === TEXT && (
             <Box
-              tag="textarea" aria-label={`Fields of ${label}`} placeholder="field: value" value={shown}
-              rows={Math.min(12, shown.split("\n").length + 1)} onChange={(text) => (setTyping(true), onChange(text))}
+              tag="textarea"
+              aria-label={`Fields of ${label}`}
+              placeholder="field: value"
+              value={shown}
+              rows={Math.min(12, shown.split("\n").length + 1)}
+              onChange={(text) => (setTyping(true), onChange(text))}
             />
           )}
         </>

@@ -21,10 +21,16 @@ async function save(table, ids, where) {
 
 function saveAs(table, id) {
   const name = table.nameOf(id).replace(/\.ya?ml$/i, "");
-  const stem = name.toLowerCase().match(/[\p{L}\d]+/gu)?.join("-") ?? "character";
+  const stem =
+    name
+      .toLowerCase()
+      .match(/[\p{L}\d]+/gu)
+      ?.join("-") ?? "character";
   dialog.value = (
     <Naming
-      title={`Save ${name}`} verb="Save" name={table.fileOf(id) ? `${stem}-copy` : stem}
+      title={`Save ${name}`}
+      verb="Save"
+      name={table.fileOf(id) ? `${stem}-copy` : stem}
       about="This makes a character of your own, which the menus then offer. The command line reads it too."
       use={(key) => table.save({ [id]: key }, { isNew: true })}
     />
@@ -41,8 +47,15 @@ function Card({ table, id, open }) {
     <li class="card sheet" aria-label={name}>
       <div class="bar">
         <h3>{name}</h3>
-        {field && <span class="vital">{isLocked && "began on "}{spoken(field)} <b>{value}</b></span>}
-        <button class="quiet" disabled={isLocked} aria-label={`Send ${name} away`} onClick={() => table.remove(id)}>✕</button>
+        {field && (
+          <span class="vital">
+            {isLocked && "was: "}
+            {spoken(field)} <b>{value}</b>
+          </span>
+        )}
+        <button class="quiet" disabled={isLocked} aria-label={`Send ${name} away`} onClick={() => table.remove(id)}>
+          ✕
+        </button>
       </div>
       {card?.problems && <Problems problems={card.problems} />}
       {card?.checks && <Checks checks={card.checks} />}
@@ -51,7 +64,10 @@ function Card({ table, id, open }) {
           <summary>Sheet</summary>
           <Stats pairs={card.shown.filter(([one]) => one !== "name" && one !== field)} />
           <Stats pairs={card.derived} isDerived />
-          <button class="quiet" onClick={() => download(file?.key.split("/").at(-1) ?? `${name}.yaml`, table.now.sheets[id].text)}>
+          <button
+            class="quiet"
+            onClick={() => download(file?.key.split("/").at(-1) ?? `${name}.yaml`, table.now.sheets[id].text)}
+          >
             Download
           </button>
         </details>
@@ -59,18 +75,35 @@ function Card({ table, id, open }) {
       {newer && (
         <p class="banner" role="alert">
           {file.key} has {newer.version ? "changed on disk" : "gone"}, and will not be written over.{" "}
-          {newer.version && <button disabled={isLocked} onClick={() => confirm(`Drop what has happened to ${name} here?`) && table.reset(id)}>Load the newer file</button>}
+          {newer.version && (
+            <button
+              disabled={isLocked}
+              onClick={() => confirm(`Drop what has happened to ${name} here?`) && table.reset(id)}
+            >
+              Load the newer file
+            </button>
+          )}
         </p>
       )}
-      <div class="hints">
-        <button disabled={isLocked || !card} onClick={() => open({ id })}>Edit</button>
-        <button disabled={isLocked} title="Bring another like this" onClick={() => table.act("bring", { id }, where)}>Another</button>
+      <div class="chips">
+        <button disabled={isLocked || !card} onClick={() => open({ id })}>
+          Edit
+        </button>
+        <button disabled={isLocked} title="Bring another like this" onClick={() => table.act("bring", { id }, where)}>
+          Another
+        </button>
         {!newer && (file || table.now.sheets[id].from) && (
-          <button disabled={isLocked} title="Back to how it started" onClick={() => table.reset(id)}>Reset</button>
+          <button disabled={isLocked} title="Back to how it started" onClick={() => table.reset(id)}>
+            Reset
+          </button>
         )}
-        {file && !newer
-          ? <button disabled={!table.isUnsaved(id)} title={file.key} onClick={() => save(table, [id], where)}>{table.isUnsaved(id) ? "Save" : "Saved"}</button>
-          : <button onClick={() => saveAs(table, id)}>Save as…</button>}
+        {file && !newer ? (
+          <button disabled={!table.isUnsaved(id)} title={file.key} onClick={() => save(table, [id], where)}>
+            {table.isUnsaved(id) ? "Save" : "Saved"}
+          </button>
+        ) : (
+          <button onClick={() => saveAs(table, id)}>Save as…</button>
+        )}
       </div>
       <Failure table={table} where={where} />
     </li>
@@ -91,16 +124,32 @@ export function Cards({ table }) {
       <h2 class="heading">Characters</h2>
       <div class="rule-buttons">
         {offered.length > 0 && (
-          <Adder label="Bring a character" prompt="Bring…" options={offered} disabled={isLocked} onPick={(id) => table.act("bring", { id }, "sheets")} />
+          <Adder
+            label="Bring a character"
+            prompt="Bring…"
+            options={offered}
+            disabled={isLocked}
+            onPick={(id) => table.act("bring", { id }, "sheets")}
+          />
         )}
-        {likeliest && <button disabled={isLocked} onClick={() => setForm({ sheet: likeliest })}>New character</button>}
+        {likeliest && (
+          <button disabled={isLocked} onClick={() => setForm({ sheet: likeliest })}>
+            New character
+          </button>
+        )}
         {unsaved.length > 1 && <button onClick={() => save(table, unsaved, "sheets")}>Save all</button>}
       </div>
       <Failure table={table} where="sheets" />
       {!ids.length && <p class="faint">Whoever a rule is played with takes a seat here, and keeps their wounds.</p>}
       {isLocked && <p class="faint">The sheets change when this play ends.</p>}
-      <ul>{ids.map((id) => <Card key={id} table={table} id={id} open={setForm} />)}</ul>
-      {form && (!form.id || ids.includes(form.id)) && <SheetDialog table={table} {...form} onClose={() => setForm(null)} />}
+      <ul>
+        {ids.map((id) => (
+          <Card key={id} table={table} id={id} open={setForm} />
+        ))}
+      </ul>
+      {form && (!form.id || ids.includes(form.id)) && (
+        <SheetDialog table={table} {...form} onClose={() => setForm(null)} />
+      )}
     </section>
   );
 }

@@ -6,5 +6,11 @@ export function Failure({ table, where }) {
   const box = useRef(null);
   const failure = table.failure.value?.where === where ? table.failure.value : null;
   useEffect(() => void box.current?.scrollIntoView({ block: "nearest" }), [failure]);
-  return failure && <div ref={box} class="failure"><Problems problems={failure.problems} /></div>;
+  return (
+    failure && (
+      <div ref={box} class="failure">
+        <Problems problems={failure.problems} />
+      </div>
+    )
+  );
 }

@@ -7,7 +7,9 @@ const LINES_SHOWN = 9;
 /** Indented lines wrap under themselves. */
 export const Story = ({ text }) => (
   <div class="story">
-    {text.split("\n").map((line) => <p style={{ marginLeft: `${line.search(/\S|$/) / 2}em` }}>{line.trim()}</p>)}
+    {text.split("\n").map((line) => (
+      <p style={{ marginLeft: `${line.search(/\S|$/) / 2}em` }}>{line.trim()}</p>
+    ))}
   </div>
 );
 
@@ -18,10 +20,24 @@ function Entry({ entry }) {
   const cut = lines.length > LINES_SHOWN ? Math.max(start, lines.length - 2 * LINES_SHOWN) : 0;
   return (
     <>
-      <small><b>{entry.title}</b> {entry.inputs}</small>
+      <small>
+        <b>{entry.title}</b>
+        {entry.inputs && ` · ${entry.inputs}`}
+      </small>
       <strong>{entry.headline}</strong>
-      {entry.dice.length > 0 && <div class="dice">{entry.dice.map((face) => <span class="die">{face}</span>)}</div>}
-      {cut > 0 && <details><summary>How it went</summary><Story text={lines.slice(0, cut).join("\n")} /></details>}
+      {entry.dice.length > 0 && (
+        <div class="dice">
+          {entry.dice.map((face) => (
+            <span class="die">{face}</span>
+          ))}
+        </div>
+      )}
+      {cut > 0 && (
+        <details>
+          <summary>How it went</summary>
+          <Story text={lines.slice(0, cut).join("\n")} />
+        </details>
+      )}
       {entry.story && <Story text={lines.slice(cut).join("\n")} />}
     </>
   );
@@ -41,7 +57,11 @@ export function Log({ table }) {
       <h2 class="heading">Log</h2>
       {!entries.length && <p class="faint">Pick a rule, and what happens is told here.</p>}
       <ol ref={list} aria-live="polite">
-        {entries.toReversed().map((entry) => <li class="card" key={entry.number}><Entry entry={entry} /></li>)}
+        {entries.toReversed().map((entry) => (
+          <li class="card" key={entry.number}>
+            <Entry entry={entry} />
+          </li>
+        ))}
       </ol>
     </section>
   );

@@ -18,7 +18,7 @@ function useWorths(table, isWanted) {
   const { reply, problems, isWorking } = useAnswer("play/worths", body, { onReply });
   if (!isWanted) return {};
   if (isWorking) return { note: "Working out best play. Untick to stop, or just choose." };
-  return tooLarge ?? (problems.length ? { note: problems[0].message } : reply ?? {});
+  return tooLarge ?? (problems.length ? { note: problems[0].message } : (reply ?? {}));
 }
 
 function Choice({ table, choice }) {
@@ -27,24 +27,33 @@ function Choice({ table, choice }) {
   const worths = useWorths(table, hints && hasGoal && !table.working.value);
   return (
     <>
-      <h3 class="prompt" aria-live="polite"><Worded text={choice.prompt} /></h3>
+      <h3 class="prompt" aria-live="polite">
+        <Worded text={choice.prompt} />
+      </h3>
       <div class="options" role="group" aria-label="Options">
         {choice.options.map(({ label, face, note }, at) => {
           const { worth, isBest } = worths.options?.[at] ?? {};
           const tags = [worth, isBest && "best", hints && label === choice.habit && "habit"].filter(Boolean);
           return (
             <button key={at} class={isBest ? "best" : ""} onClick={() => table.act("answer", { option: [label] })}>
-              <b>{face}</b>{note && <small>{note}</small>}{tags.length > 0 && <small class="worth">{tags.join(" · ")}</small>}
+              <b>{face}</b>
+              {note && <small>{note}</small>}
+              {tags.length > 0 && <small class="worth">{tags.join(" · ")}</small>}
             </button>
           );
         })}
       </div>
       {(hasGoal || choice.habit) && (
         <label class="inline tick">
-          <input type="checkbox" checked={hints} onChange={(event) => table.set({ hints: event.target.checked })} /> Show hints
+          <input type="checkbox" checked={hints} onChange={(event) => table.set({ hints: event.target.checked })} />{" "}
+          Show hints
         </label>
       )}
-      {worths.note && <small role="status"><Worded text={worths.note} /></small>}
+      {worths.note && (
+        <small role="status">
+          <Worded text={worths.note} />
+        </small>
+      )}
     </>
   );
 }
@@ -60,18 +69,40 @@ function Wanted({ table, wanted }) {
   const typed = text.split(/[\s,;]+/).filter(Boolean);
   return (
     <form onSubmit={(event) => (event.preventDefault(), send([...tapped, ...typed]))}>
-      <h3 class="prompt" aria-live="polite">{wanted.prompt} <small>For <Worded text={wanted.purpose} />.</small></h3>
+      <h3 class="prompt" aria-live="polite">
+        {wanted.prompt}{" "}
+        <small>
+          For <Worded text={wanted.purpose} />.
+        </small>
+      </h3>
       <div class="faces" role="group" aria-label="Faces">
-        {wanted.faces.map((face) => <button type="button" key={face} class={face.length > 4 ? "word" : ""} onClick={() => tap(face)}>{face}</button>)}
+        {wanted.faces.map((face) => (
+          <button type="button" key={face} class={face.length > 4 ? "word" : ""} onClick={() => tap(face)}>
+            {face}
+          </button>
+        ))}
       </div>
       <div class="inline">
         {tapped.map((face, at) => (
-          <button type="button" class="die" aria-label={`Take back ${face}`} onClick={() => setTapped(tapped.toSpliced(at, 1))}>{face}</button>
+          <button
+            type="button"
+            class="die"
+            aria-label={`Take back ${face}`}
+            onClick={() => setTapped(tapped.toSpliced(at, 1))}
+          >
+            {face}
+          </button>
         ))}
-        <Box aria-label="What the dice show" placeholder={wanted.count > 1 ? "Each die's face" : "Its face"} value={text}
-          onChange={(changed) => (setText(changed), (table.failure.value = null))} />
+        <Box
+          aria-label="What the dice show"
+          placeholder={wanted.count > 1 ? "Each die's face" : "Its face"}
+          value={text}
+          onChange={(changed) => (setText(changed), (table.failure.value = null))}
+        />
         <button disabled={!typed.length}>Enter</button>
-        <button type="button" onClick={() => send([...tapped, ...Array(wanted.count - tapped.length).fill(null)])}>Roll for me</button>
+        <button type="button" onClick={() => send([...tapped, ...Array(wanted.count - tapped.length).fill(null)])}>
+          Roll for me
+        </button>
       </div>
     </form>
   );
@@ -92,7 +123,9 @@ export function Pause({ table }) {
       <div class="bar">
         <h2 class="heading">{titled(rule)}</h2>
         {choice?.by && <span class="badge">{choice.by}</span>}
-        <button class="quiet" title="No sheet changes." onClick={() => table.abandon()}>Call it off</button>
+        <button class="quiet" title="No sheet changes." onClick={() => table.abandon()}>
+          Call it off
+        </button>
       </div>
       <div class="so-far" ref={told} tabIndex={0} aria-label="The play so far" role="region">
         {story ? <Story text={story} /> : <p class="faint">Nothing has happened yet.</p>}
@@ -101,15 +134,27 @@ export function Pause({ table }) {
       {wanted && <Wanted table={table} wanted={wanted} />}
       <Failure table={table} where="play" />
       <div class="rule-buttons habits">
-        {choice?.hasHabit && <button title="What this player usually does" onClick={() => table.act("answer", { habit: true })}>Follow the habit</button>}
+        {choice?.hasHabit && (
+          <button title="What this player usually does" onClick={() => table.act("answer", { habit: true })}>
+            Follow the habit
+          </button>
+        )}
         {choice?.hasHabit && choice.by && <button onClick={leave}>Leave {choice.by} to habits</button>}
         {byHabit.map((seat) => (
-          <button onClick={() => table.set({ byHabit: byHabit.filter((one) => one !== seat) })}>Choose for {seat} again</button>
+          <button onClick={() => table.set({ byHabit: byHabit.filter((one) => one !== seat) })}>
+            Choose for {seat} again
+          </button>
         ))}
         {(wanted || choice.hasHabit) && (
-          <button onClick={() => table.act("answer", { finish: true })}>{wanted ? "Roll the rest for me" : "Let habits finish"}</button>
+          <button onClick={() => table.act("answer", { finish: true })}>
+            {wanted ? "Roll the rest for me" : "Let habits finish"}
+          </button>
         )}
-        {table.working.value && <button class="late" onClick={() => table.stop()}>Stop</button>}
+        {table.working.value && (
+          <button class="late" onClick={() => table.stop()}>
+            Stop
+          </button>
+        )}
       </div>
     </div>
   );

@@ -14,7 +14,9 @@ import "./play.css";
 /** Keeps the cards in step with the sheets, and an unchanged sheet in step with its file. */
 function useCards(table) {
   const { sheets, pause } = table.now;
-  const files = Object.keys(sheets).map((id) => table.fileOf(id)).filter(Boolean);
+  const files = Object.keys(sheets)
+    .map((id) => table.fileOf(id))
+    .filter(Boolean);
   const versions = Object.fromEntries(files.map(({ key, version }) => [key, version]));
   useAnswer("play/cards", faults.value.length ? null : { ...source.value, sheets, versions }, {
     pause: 0,
@@ -50,26 +52,45 @@ export function PlayView() {
     event.target.closest(".view").scrollTo(0, 0);
   };
   const tab = (name, label) => (
-    <button aria-pressed={side === name} onClick={(event) => turnTo(name, event)}>{label}</button>
+    <button aria-pressed={side === name} onClick={(event) => turnTo(name, event)}>
+      {label}
+    </button>
   );
   return (
     <div class={hasSheets ? "table" : "table sheetless"} data-side={side}>
       <div class="table-bar">
-        {hasSheets && <div class="sides">{tab("play", "Play")}{tab("sheets", `Characters${seated ? ` (${seated})` : ""}`)}</div>}
+        {hasSheets && (
+          <div class="sides">
+            {tab("play", "Play")}
+            {tab("sheets", `Characters${seated ? ` (${seated})` : ""}`)}
+          </div>
+        )}
         <h2>{outline.value?.title}</h2>
         <div class="actions">
-          <button disabled={!table.canUndo} onClick={() => table.undo()}>Undo</button>
-          <button disabled={!!table.working.value || !(seated || table.now.logged.length)} onClick={() => table.clear()}
-            title="Sends the characters away and empties the log. No file changes.">Clear table</button>
+          <button disabled={!table.canUndo} onClick={() => table.undo()}>
+            Undo
+          </button>
+          <button
+            disabled={!!table.working.value || !(seated || table.now.logged.length)}
+            onClick={() => table.clear()}
+            title="Sends the characters away and empties the log. No file changes."
+          >
+            Clear table
+          </button>
         </div>
       </div>
       {faults.value.length > 0 && (
-        <div class="card table-faults"><p>The game's text has a problem, so play waits.</p><Problems problems={faults.value} /></div>
+        <div class="card table-faults">
+          <p>The game's text has a problem, so play waits.</p>
+          <Problems problems={faults.value} />
+        </div>
       )}
       {outline.value && (
         <>
           {hasSheets && <Cards table={table} />}
-          <section class="at-hand" aria-label="Play">{table.now.pause ? <Pause table={table} /> : <Rules table={table} />}</section>
+          <section class="at-hand" aria-label="Play">
+            {table.now.pause ? <Pause table={table} /> : <Rules table={table} />}
+          </section>
           <Log table={table} />
         </>
       )}

@@ -26,7 +26,7 @@ function castOf(table) {
   const ids = Object.keys(table.now.sheets);
   const label = (id) => {
     const [field, value] = table.cardOf(id)?.vital ?? [];
-    return field ? `${table.nameOf(id)} (${spoken(field)} ${value})` : table.nameOf(id);
+    return field ? `${table.nameOf(id)} (${spoken(`${field} ${value}`)})` : table.nameOf(id);
   };
   return {
     offered: (sheet) => [
@@ -49,9 +49,18 @@ function forTable(rule) {
     used.push(free);
     return free;
   };
-  const cast = rule.inputs.map((slot, at) => (Array.isArray(trees[at]) ? trees[at].map(named(slot.item ?? slot)) : named(slot)(trees[at])));
+  const cast = rule.inputs.map((slot, at) =>
+    Array.isArray(trees[at]) ? trees[at].map(named(slot.item ?? slot)) : named(slot)(trees[at]),
+  );
   // Text that named a part of the example's own character is left for the form to fill.
-  const blank = (slot) => (!isRecast || slot.default ? null : slot.kind === "text" ? "" : slot.item?.kind === "text" && slot.kind === "list" ? [] : null);
+  const blank = (slot) =>
+    !isRecast || slot.default
+      ? null
+      : slot.kind === "text"
+        ? ""
+        : slot.item?.kind === "text" && slot.kind === "list"
+          ? []
+          : null;
   return { ...rule, inputs: rule.inputs.map((slot, at) => ({ ...slot, suggested: asText(blank(slot) ?? cast[at]) })) };
 }
 
@@ -63,7 +72,11 @@ function begin(table, rule) {
 
 function RuleButton({ table, rule }) {
   const onClick = () => (rule.inputs.length ? table.set({ rule: rule.name }) : begin(table, rule));
-  return <button title={rule.about.replaceAll("`", "")} onClick={onClick}>{titled(rule.name)}</button>;
+  return (
+    <button title={rule.about.replaceAll("`", "")} onClick={onClick}>
+      {titled(rule.name)}
+    </button>
+  );
 }
 
 function RealDice({ table }) {
@@ -82,17 +95,30 @@ function RuleForm({ table, rule }) {
     <>
       <div class="rule-buttons">
         <button onClick={() => table.set({ rule: null })}>‹ All rules</button>
-        {outline.value.rules.filter(({ name }) => recent.includes(name)).map((one) => <RuleButton table={table} rule={one} />)}
+        {outline.value.rules
+          .filter(({ name }) => recent.includes(name))
+          .map((one) => (
+            <RuleButton table={table} rule={one} />
+          ))}
       </div>
       <form class="card rule-form" onSubmit={(event) => (event.preventDefault(), begin(table, rule))}>
         <h3>{titled(rule.name)}</h3>
-        {rule.about && <p class="faint"><Worded text={rule.about} /></p>}
+        {rule.about && (
+          <p class="faint">
+            <Worded text={rule.about} />
+          </p>
+        )}
         <Inputs
-          rule={rule} values={own(table.now.values, rule.name) ?? {}} cast={castOf(table)} known={known}
+          rule={rule}
+          values={own(table.now.values, rule.name) ?? {}}
+          cast={castOf(table)}
+          known={known}
           onChange={(values) => table.fill(rule.name, values)}
         />
         <div class="bar">
-          <button class="primary go" aria-busy={!!table.working.value}>{rule.chooses ? "Begin" : rule.rolls ? "Roll" : "Apply"}</button>
+          <button class="primary go" aria-busy={!!table.working.value}>
+            {rule.chooses ? "Begin" : rule.rolls ? "Roll" : "Apply"}
+          </button>
           {rule.rolls && <RealDice table={table} />}
         </div>
         <Failure table={table} where="play" />
@@ -107,11 +133,22 @@ function PlainDice({ table }) {
   return (
     <form class="card plain-dice" onSubmit={(event) => (event.preventDefault(), roll(text.trim() || "2d6"))}>
       <div class="inline">
-        <Box aria-label="Plain dice" placeholder="Any dice, such as 4d6kh3 + 1" value={text} autocapitalize="off"
-          onChange={(typed) => (setText(typed), (table.failure.value = null))} />
+        <Box
+          aria-label="Plain dice"
+          placeholder="Any dice, such as 4d6kh3 + 1"
+          value={text}
+          autocapitalize="off"
+          onChange={(typed) => (setText(typed), (table.failure.value = null))}
+        />
         <button>Roll dice</button>
       </div>
-      <div class="hints">{QUICK_DICE.map((dice) => <button type="button" onClick={() => roll(dice)}>{dice}</button>)}</div>
+      <div class="chips">
+        {QUICK_DICE.map((dice) => (
+          <button type="button" onClick={() => roll(dice)}>
+            {dice}
+          </button>
+        ))}
+      </div>
       <Failure table={table} where="dice" />
     </form>
   );
@@ -119,15 +156,30 @@ function PlainDice({ table }) {
 
 function AllRules({ table }) {
   const groupOf = (rule) => GROUPS.find(([, fits]) => fits(rule))[0];
-  const groups = GROUPS.map(([title]) => [title, outline.value.rules.filter((rule) => groupOf(rule) === title)])
-    .filter(([, rules]) => rules.length);
+  const groups = GROUPS.map(([title]) => [title, outline.value.rules.filter((rule) => groupOf(rule) === title)]).filter(
+    ([, rules]) => rules.length,
+  );
   return (
     <div class="card all-rules">
       {groups.map(([title, rules], at) => {
-        const buttons = <div class="rule-buttons">{rules.map((rule) => <RuleButton key={rule.name} table={table} rule={rule} />)}</div>;
-        return at && title === GROUPS.at(-1)[0]
-          ? <details><summary>{title}</summary>{buttons}</details>
-          : <div><h3 class="heading">{title}</h3>{buttons}</div>;
+        const buttons = (
+          <div class="rule-buttons">
+            {rules.map((rule) => (
+              <RuleButton key={rule.name} table={table} rule={rule} />
+            ))}
+          </div>
+        );
+        return at && title === GROUPS.at(-1)[0] ? (
+          <details>
+            <summary>{title}</summary>
+            {buttons}
+          </details>
+        ) : (
+          <div>
+            <h3 class="heading">{title}</h3>
+            {buttons}
+          </div>
+        );
       })}
       {groups.length ? <RealDice table={table} /> : <p class="faint">This game has no rules yet.</p>}
       <Failure table={table} where="play" />
@@ -137,5 +189,12 @@ function AllRules({ table }) {
 
 export function Rules({ table }) {
   const rule = outline.value.rules.find(({ name }) => name === table.settings.value.rule);
-  return rule ? <RuleForm table={table} rule={forTable(rule)} /> : <><AllRules table={table} /><PlainDice table={table} /></>;
+  return rule ? (
+    <RuleForm table={table} rule={forTable(rule)} />
+  ) : (
+    <>
+      <AllRules table={table} />
+      <PlainDice table={table} />
+    </>
+  );
 }

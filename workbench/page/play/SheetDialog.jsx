@@ -20,7 +20,11 @@ function told(value, isInner = false) {
 
 export const Stats = ({ pairs, isDerived }) => (
   <dl class={isDerived ? "stats derived" : "stats"}>
-    {pairs.map(([name, value]) => <div><dt>{spoken(name)}</dt> <dd>{told(value)}</dd></div>)}
+    {pairs.map(([name, value]) => (
+      <div>
+        <dt>{spoken(name)}</dt> <dd>{told(value)}</dd>
+      </div>
+    ))}
   </dl>
 );
 
@@ -41,7 +45,11 @@ export function SheetDialog({ table, id, sheet: first, onClose }) {
     setChanges({ ...changes, ...Object.fromEntries(differing.map((name) => [name, own(next, name)])) });
   };
   const question = { id, sheet, fields };
-  const { reply, problems } = useAnswer("play/edit", { ...source.value, sheets: table.now.sheets, ...question }, { pause: 120 });
+  const { reply, problems } = useAnswer(
+    "play/edit",
+    { ...source.value, sheets: table.now.sheets, ...question },
+    { pause: 120 },
+  );
   const kinds = Object.keys(outline.value.sheets).map((kind) => [kind, spoken(kind)]);
   const title = id ? table.nameOf(id) : "New character";
   const element = useRef(null);
@@ -51,29 +59,49 @@ export function SheetDialog({ table, id, sheet: first, onClose }) {
     if (await table.act("edit", question, "dialog")) element.current.close();
   };
   return (
-    <dialog ref={element} class="sheet-dialog" aria-label={title} onClose={onClose}><form onSubmit={done}>
-      <h2>{title}</h2>
-      <div class="sheet-form">
-        {!id && kinds.length > 1 && (
-          <Field label="kind of sheet" wide>
-            {(one) => <Menu id={one} options={kinds} value={sheet} onChange={(kind) => (setSheet(kind), setChanges({}))} />}
-          </Field>
-        )}
-        <Cast.Provider value={NAMED}>
-          <SheetFields
-            key={sheet} sheet={sheet} value={fields} onChange={setFields} path={`sheet:${id ?? ""}`}
-            usual={(reply?.card ?? table.cardOf(id))?.usual}
-          />
-        </Cast.Provider>
-      </div>
-      <div class="follows">
-        <Problems problems={problems} />
-        {reply && !problems.length && <><Checks checks={reply.card.checks ?? []} /><Stats pairs={reply.card.derived ?? []} isDerived /></>}
-      </div>
-      <div class="actions">
-        <button type="button" onClick={onClose}>Cancel</button>
-        <button class="primary" disabled={problems.length > 0 || (id && table.cardOf(id)?.text !== table.now.sheets[id]?.text)}>Done</button>
-      </div>
-    </form></dialog>
+    <dialog ref={element} class="sheet-dialog" aria-label={title} onClose={onClose}>
+      <form onSubmit={done}>
+        <h2>{title}</h2>
+        <div class="sheet-form">
+          {!id && kinds.length > 1 && (
+            <Field label="kind of sheet" wide>
+              {(one) => (
+                <Menu id={one} options={kinds} value={sheet} onChange={(kind) => (setSheet(kind), setChanges({}))} />
+              )}
+            </Field>
+          )}
+          <Cast.Provider value={NAMED}>
+            <SheetFields
+              key={sheet}
+              sheet={sheet}
+              value={fields}
+              onChange={setFields}
+              path={`sheet:${id ?? ""}`}
+              usual={(reply?.card ?? table.cardOf(id))?.usual}
+            />
+          </Cast.Provider>
+        </div>
+        <div class="follows">
+          <Problems problems={problems} />
+          {reply && !problems.length && (
+            <>
+              <Checks checks={reply.card.checks ?? []} />
+              <Stats pairs={reply.card.derived ?? []} isDerived />
+            </>
+          )}
+        </div>
+        <div class="actions">
+          <button type="button" onClick={onClose}>
+            Cancel
+          </button>
+          <button
+            class="primary"
+            disabled={problems.length > 0 || (id && table.cardOf(id)?.text !== table.now.sheets[id]?.text)}
+          >
+            Done
+          </button>
+        </div>
+      </form>
+    </dialog>
   );
 }

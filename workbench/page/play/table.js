@@ -29,8 +29,12 @@ function kept(name, first) {
       const stored = memory.get(name);
       if (stored && JSON.stringify(stored) !== JSON.stringify(held.value)) held.value = stored;
     },
-    get value() { return held.value; },
-    set value(value) { memory.set(name, (held.value = value)); },
+    get value() {
+      return held.value;
+    },
+    set value(value) {
+      memory.set(name, (held.value = value));
+    },
   };
 }
 
@@ -53,12 +57,22 @@ export class Table {
   /** Follow what another tab did at this table. */
   recall = () => batch(() => [this.state, this.entries].forEach((one) => one.recall()));
 
-  get now() { return this.state.value.now; }
-  get canUndo() { return this.state.value.past.length > 0; }
-  fileOf(id) { return own(this.state.value.files, id) ?? null; }
+  get now() {
+    return this.state.value.now;
+  }
+  get canUndo() {
+    return this.state.value.past.length > 0;
+  }
+  fileOf(id) {
+    return own(this.state.value.files, id) ?? null;
+  }
   /** The seat of one of the game's characters, or of a file, if it is at the table. */
-  seatOf(name) { return Object.keys(this.now.sheets).find((id) => id === name || this.fileOf(id)?.key === name); }
-  cardOf(id) { return own(this.cards.value, id); }
+  seatOf(name) {
+    return Object.keys(this.now.sheets).find((id) => id === name || this.fileOf(id)?.key === name);
+  }
+  cardOf(id) {
+    return own(this.cards.value, id);
+  }
 
   nameOf(id) {
     const named = (one) => [this.cardOf(one)?.fields.name].find((name) => name && typeof name === "string");
@@ -75,7 +89,9 @@ export class Table {
   change(changes, { isStep = true, files = {} } = {}) {
     const state = this.state.value;
     // An older sheet must not come back to be saved over a file that was read since.
-    const isReread = Object.entries(files).some(([id, file]) => file && this.fileOf(id) && file.version !== this.fileOf(id).version);
+    const isReread = Object.entries(files).some(
+      ([id, file]) => file && this.fileOf(id) && file.version !== this.fileOf(id).version,
+    );
     const past = isReread ? [] : isStep ? latest([...state.past, state.now]) : state.past;
     this.failure.value = null;
     this.state.value = { now: { ...state.now, ...changes }, past, files: { ...state.files, ...files } };
@@ -97,9 +113,16 @@ export class Table {
     this.change({ values: { ...this.now.values, [rule]: values } }, { isStep: false });
   }
 
-  remove(id) { this.change({ sheets: without(this.now.sheets, id) }); }
-  clear() { this.change(EMPTY); }
-  abandon() { this.stop(); this.change({ pause: null }); }
+  remove(id) {
+    this.change({ sheets: without(this.now.sheets, id) });
+  }
+  clear() {
+    this.change(EMPTY);
+  }
+  abandon() {
+    this.stop();
+    this.change({ pause: null });
+  }
 
   /** Asks Python, and makes its reply the next step. Resolves to that reply, if it worked. */
   async act(route, body, where = "play", isStep = true) {
@@ -140,10 +163,15 @@ export class Table {
     if (!known) return this.act("reset", { id }, `sheet:${id}`);
     const file = own(this.newer.value, known.key) ?? known;
     this.newer.value = without(this.newer.value, known.key);
-    this.change({ sheets: { ...this.now.sheets, [id]: { ...this.now.sheets[id], text: file.text } } }, { files: { [id]: file } });
+    this.change(
+      { sheets: { ...this.now.sheets, [id]: { ...this.now.sheets[id], text: file.text } } },
+      { files: { [id]: file } },
+    );
   }
 
-  isUnsaved(id) { return !!this.fileOf(id) && this.fileOf(id).text !== this.now.sheets[id].text; }
+  isUnsaved(id) {
+    return !!this.fileOf(id) && this.fileOf(id).text !== this.now.sheets[id].text;
+  }
 
   /** Writes sheets to the files given by their seats: all or none. The reply may have `problems`. */
   async save(keys, { isNew = false } = {}) {
