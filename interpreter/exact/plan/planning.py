@@ -18,8 +18,9 @@ from ..kernels import Arithmetic, BlockKernel, Branches, Join, Piece, Sequenced
 from ..pools.joint import PoolKernel
 from ..sweep.kernel import GeneralKernel
 from ..tables import Kernel, Pass
-from . import streams
-from .regions import Region
+from .fused import Fused
+from .regions import Region, fuse
+from .streams import fuse_plainly
 
 _ARITHMETIC = ("add", "sub", "lt", "le", "gt", "ge", "eq", "ne")
 _DEEPEST_DESCENT = 16
@@ -43,7 +44,7 @@ class _Cluster:
 
 def plan(context: Pass, block: Block) -> Kernel:
     """A kernel from the block's parameters to its results. It may read nothing else."""
-    return plan_statements(context, block.params, streams.fuse(context, block), block.results)
+    return plan_statements(context, block.params, fuse(context, block), block.results)
 
 
 def plan_statements(
@@ -180,7 +181,7 @@ def _form(statement: Statement, numbers: dict[Temp, int]) -> Hashable:
 def kernel_for(context: Pass, statement: Statement) -> Piece:
     reads = list(dict.fromkeys(statement.reads))
     kernel: Kernel
-    if isinstance(statement, streams.Fused):
+    if isinstance(statement, Fused):
         kernel = PoolKernel(
             context, statement.site, reads, statement.sources, statement.readers, closed
         )
@@ -189,9 +190,9 @@ def kernel_for(context: Pass, statement: Statement) -> Piece:
 
         def listing() -> Kernel:
             if first:
-                plain = [first, *streams.fuse(context, Block((), statement.later, whole.results))]
+                plain = [first, *fuse(context, Block((), statement.later, whole.results))]
             else:
-                plain = streams.fuse_plainly(context, whole)
+                plain = fuse_plainly(context, whole)
             return plan_statements(context, reads, plain, whole.results)
 
         handed_on = first.formula if first else None
@@ -205,7 +206,7 @@ def kernel_for(context: Pass, statement: Statement) -> Piece:
             context.branches[form] = Branches(context, statement, reads, arms)
         kernel = context.branches[form]
     elif statement.op in LOOPS:
-        kernel = Chain(context, statement, reads, streams.fuse, plan_statements)
+        kernel = Chain(context, statement, reads, fuse, plan_statements)
     else:
         context.lists_dice = True
         body = closed(context, statement.blocks[0]) if statement.blocks else None

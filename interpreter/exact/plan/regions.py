@@ -7,16 +7,22 @@ read along with it, whatever lies between its own statements, and what then foll
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from houserule.ir.graph import Atom, Block, Statement, Temp, needed, users
 from houserule.runtime.primitives.table import SCALAR
 
+from ..chains.clock import deferred
 from ..sweep.kernel import Source
+from ..tables import Pass
+from .fused import Fused
+from .orders import sorted_before_choosing
 from .origins import is_origin, sources_of
 from .pure_branches import separated
 from .rerolls import taken_apart
+from .separate_rolls import pooled
+from .streams import fuse_plainly, in_order
 
 _READERS = {"sum", "exact_sum", "size", "top", "bottom", "leading", "item", "contains", "find"}
 _PLAIN = {"sort", "keep", "reverse", "each", "tuple", "sized", "concat", "sum", "top", "bottom"}
@@ -58,6 +64,38 @@ class Region(Statement):
         passed = [one for one in Block((), self.later, self.whole.results).reads() if one in made]
         parts = sources_of(early, users(Block((), early, passed)))
         return Region(early, passed, *parts) if parts else None
+
+
+def fuse(context: Pass, block: Block) -> list[Statement]:
+    """Pools that are read in more than a few plain ways go to the general sweep, as"""
+    if not any(one.random for one in block.statements):
+        return block.statements
+    block = Block((), sorted_before_choosing(block), block.results)
+    block.statements = list(deferred(pooled(block)))
+    hard: dict[Statement, int | None] = {}
+    while True:  # A region can make another pool hard, by giving and needing values at once.
+        statements, unchanged = fuse_plainly(context, block), block.statements
+        for origin, counts in _hard_origins(statements):
+            if origin not in hard and origin in block.statements:
+                hard[origin] = counts
+                context.meter.spend(10 * len(block.statements))
+                if placed := gathered(block, {origin}):
+                    block.statements = in_order(placed)
+        if block.statements is unchanged:
+            break
+    for region in statements:
+        if isinstance(region, Region):
+            own = [hard[one] for one in region.whole.statements if one in hard]
+            region.counts = None if None in own else sum(filter(None, own))
+    return statements
+
+
+def _hard_origins(statements: list[Statement]) -> Iterator[tuple[Statement, int | None]]:
+    for one in statements:
+        if is_origin(one):
+            yield one, None
+        elif isinstance(one, Fused) and not one.is_plain:
+            yield from ((origin, one.counts) for origin, _ in one.sources)
 
 
 def gathered(block: Block, seeds: set[Statement], may_split: bool = True) -> list[Statement] | None:

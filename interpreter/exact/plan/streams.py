@@ -1,159 +1,33 @@
 """Find every reader of a pool, so that the pool is counted once for all of them and never listed.
 
-A *reader* reduces a list to one value, as `sum` and `highest` do. An *origin* is a statement that
-rolls or draws. A *stream* is a list made from origins: it is never built, only described by what
-each die becomes in it. Those values are the die's *features*, and are all that readers see.
-
 With `roll: 9d10`, `count(roll, >= 8)` and `count(roll, 1)` become one `Fused` statement with two
 sums. A die's features are (is it 8 or more, is it 1), so its ten faces act as three.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Sequence
 from math import inf
 
-from attrs import Factory, define, evolve
+from attrs import evolve
 
 from houserule.dsl.source.ordering import earliest_first
-from houserule.dsl.syntax.dice_modifiers import EXPLODED
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, needed, temps, users
-from houserule.ir.shapes import FALSE, NONE, TRUE, is_fixed_as, key_of
+from houserule.ir.shapes import FALSE, NONE, TRUE, is_fixed_as
 
-from ..chains.clock import deferred
-from ..pools.pairing import asks_who_wins
-from ..pools.readers import FoldPlan
 from ..tables import Pass
-from . import regions
-from .orders import sorted_before_choosing
+from .fused import Fused, Origin, Strand, Stream
 from .origins import is_origin
 from .pool_rewrites import COMBINED_BY
-from .separate_rolls import pooled
 
 _ZERO, _ONE = Fixed(0), Fixed(1)
 _REDUCERS = ("sum", "size", "top", "bottom")
-_MOST_PLAIN, _FEW_DICE = 3, 20  # readers, with one more for few dice
-
-
-@define(eq=False)
-class Origin:
-    """`body` takes one die, in `params`, to its features. It is counted after the origins that it
-    `waits` for, and together with its `peers`, with which it shares a reader."""
-
-    statement: Statement
-    params: list[Temp]
-    body: list[Statement] = Factory(list)
-    waits: set[Origin] = Factory(set)
-    peers: list[Origin] = Factory(lambda self: [self], takes_self=True)
-
-
-# One origin's share of a list: (origin, whether a die is in the list, its value there).
-Strand = tuple[Origin, Atom, Atom]
-
-
-@define(eq=False)
-class Stream:
-    """A side is the strands of one list, and only pairs have two. `FoldPlan` explains `order` and
-    `shape`. `mapper` takes each `item` of a shape, such as one set, to what the list holds."""
-
-    sides: tuple[tuple[Strand, ...], ...]
-    order: int = 0
-    shape: str = ""
-    windows: tuple[tuple[Atom, Atom], ...] = ()
-    item: Temp = Factory(Temp)
-    mapper: tuple[Statement, ...] = ()
-    ranks: Stream | None = None  # the sorted stream from which this one was mapped
-    strand: tuple[Atom, Atom] | None = None  # the mapper's results: (is it kept, its value)
-
-    @property
-    def sources(self) -> list[Origin]:
-        return [strand[0] for side in self.sides for strand in side]
-
-
-class Fused(Statement):
-    """All the readers of some origins, as one random statement."""
-
-    __slots__ = ("readers", "sources")
-
-    def __init__(
-        self, sources: list[Origin], readers: list[tuple[Stream, str, Atom, Temp]]
-    ) -> None:
-        sides = list(dict.fromkeys(side for stream, *_ in readers for side in stream.sides))
-        self.sources = [(source.statement, _features(source, sides)) for source in sources]
-        self.readers = [
-            FoldPlan(
-                tuple(map(sides.index, stream.sides)),
-                stream.shape,
-                stream.order,
-                stream.windows,
-                stream.strand
-                and Block([stream.item], needed(stream.mapper, stream.strand), stream.strand),
-                reducer,
-                default,
-            )
-            for stream, reducer, default, _ in readers
-        ]
-        args = [read for first, block in self.sources for read in (*first.args, *block.reads())]
-        args += [read for reader in self.readers for read in reader.reads()]
-        site = next((source.statement.site for source in sources if source.statement.site), None)
-        super().__init__("pool", args, [target for *_, target in readers], site)
-        self.fails = any(one.fails for _, block in self.sources for one in block.statements)
-
-    @property
-    def counts(self) -> int | None:
-        """How many readers it has, unless one of them needs the rolls listed."""
-        windows = [one for one in self.readers if one.shape == "window"]
-        is_filtered = any(one.op == "pick" for _, die in self.sources for one in die.statements)
-        is_listed = len({one.sides for one in windows}) > 1 or (is_filtered and len(windows) > 1)
-        for one in self.readers:
-            is_listed |= one.shape not in ("", "window") or one.reducer == "collect"
-        return None if is_listed else len(self.readers)
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether the readers are of a family that `pools.joint` counts quickly."""
-        shapes, rolls = {one.shape for one in self.readers}, [roll for roll, _ in self.sources]
-        if all(roll.op == "roll" for roll in rolls):
-            is_best_set = [(one.shape, one.reducer) for one in self.readers] == [("sets", "top")]
-            is_one_side = len({one.sides for one in self.readers}) == 1
-            if shapes == {"sets"} and any(one.windows for one in self.readers):
-                modifiers = rolls[0].args[2]
-                is_bare = isinstance(modifiers, Fixed) and not modifiers.value
-                is_best_set = is_bare and all(one.windows for one in self.readers)
-            if len(rolls) == 1 and is_one_side and (is_best_set or shapes == {"runs"}):
-                return not _adds_dice(rolls[0], shapes == {"runs"})
-            if len(rolls) == 2 and is_one_side and shapes == {"pairs"}:
-                kept = {(r.order, *map(key_of, chain(*r.windows))) for r in self.readers}
-                if len(kept) > 1 or any(map(_adds_dice, rolls)):
-                    return False
-                are_bare = not any(die.statements for _, die in self.sources)
-                return are_bare and all(asks_who_wins(one.mapper) for one in self.readers)
-        dice = sum(items.length or _FEW_DICE for roll in rolls for items in roll.targets[:1])
-        return self.counts is not None and self.counts <= _MOST_PLAIN + (dice < _FEW_DICE)
-
-
-def _adds_dice(roll: Statement, is_once: bool = False) -> bool:
-    """Runs of dice that explode without end are exact only where they are listed."""
-    modifiers = roll.args[2].value if isinstance(roll.args[2], Fixed) else ()
-    return any(one.does.again == EXPLODED and one.does.once >= is_once for one in modifiers)
 
 
 def _is_best_few(mode: Atom, count: Atom, most: float = 3) -> bool:
     if not (isinstance(mode, Fixed) and isinstance(count, Fixed)):
         return False
     return bool(mode.value == "highest" and 0 < count.value <= most)
-
-
-def _features(source: Origin, sides: Sequence[tuple[Strand, ...]]) -> Block:
-    """From one die to what it is in each side: None where it is not there."""
-    body, features = list(source.body), []
-    for side in sides:
-        present, value = next(((p, v) for own, p, v in side if own is source), (TRUE, NONE))
-        if present is not TRUE:
-            body.append(Statement("pick", [present, NONE, value], [value := Temp()]))
-        features.append(value)
-    return Block(source.params, needed(body, features), features)
 
 
 def _through(
@@ -189,38 +63,6 @@ class _Ordered(Exception):
     """The order of this statement's dice matters, so fusing starts again and leaves it alone."""
 
 
-def fuse(context: Pass, block: Block) -> list[Statement]:
-    """Pools that are read in more than a few plain ways go to the general sweep, as regions."""
-    if not any(one.random for one in block.statements):
-        return block.statements
-    block = Block((), sorted_before_choosing(block), block.results)
-    block.statements = list(deferred(pooled(block)))
-    hard: dict[Statement, int | None] = {}
-    while True:  # A region can make another pool hard, by giving and needing values at once.
-        statements, unchanged = fuse_plainly(context, block), block.statements
-        for origin, counts in _hard_origins(statements):
-            if origin not in hard and origin in block.statements:
-                hard[origin] = counts
-                context.meter.spend(10 * len(block.statements))
-                if placed := regions.gathered(block, {origin}):
-                    block.statements = _in_order(placed)
-        if block.statements is unchanged:
-            break
-    for region in statements:
-        if isinstance(region, regions.Region):
-            own = [hard[one] for one in region.whole.statements if one in hard]
-            region.counts = None if None in own else sum(filter(None, own))
-    return statements
-
-
-def _hard_origins(statements: list[Statement]) -> Iterator[tuple[Statement, int | None]]:
-    for one in statements:
-        if is_origin(one):
-            yield one, None
-        elif isinstance(one, Fused) and not one.is_plain:
-            yield from ((origin, one.counts) for origin, _ in one.sources)
-
-
 def fuse_plainly(context: Pass, block: Block) -> list[Statement]:
     ordered: set[Statement] = set()
     while True:
@@ -231,7 +73,7 @@ def fuse_plainly(context: Pass, block: Block) -> list[Statement]:
             ordered.add(error.args[0])
 
 
-def _in_order(statements: list[Statement]) -> list[Statement]:
+def in_order(statements: list[Statement]) -> list[Statement]:
     made = {target: index for index, one in enumerate(statements) for target in one.targets}
     needs = [[made[read] for read in one.reads if read in made] for one in statements]
     return [statements[index] for index in earliest_first(needs)]
@@ -267,7 +109,7 @@ class _Fuser:
             elif one is one.peers[0]:
                 readers = [reader for reader in self.readers if reader[0].sources[0] in one.peers]
                 statements.append(Fused(one.peers, readers))
-        return _in_order(statements)
+        return in_order(statements)
 
     def _follows(self, reads: Iterable[Atom]) -> set[Origin]:
         return {source for read in temps(reads) for source in self.after.get(read, ())}
