@@ -17,6 +17,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import attrs
 from attrs import evolve
@@ -49,6 +50,7 @@ class Faces:
         whole = [one for one in outcomes if one.is_listed or _has_sheets(one.slots[RESULT])]
         inner = (type for one in whole for type in types_in(one))
         self._seen_whole = {one.rule for one in inner if isinstance(one, Outcome)}
+        self._sheets: WeakKeyDictionary[Sheet, object] = WeakKeyDictionary()
 
     def of_rule(self, rule: Rule) -> object:
         inputs = [(s.name, self.of(s.type), s.default, s.path) for s in rule.inputs.values()]
@@ -67,19 +69,21 @@ class Faces:
             ]
             return type.rule, *seen, self.of(type.skippable)
         if isinstance(type, Sheet) and type.authored:
-            # A narration names a field after a default that reads another.
-            return type.name, *(
-                (
-                    one.name,
-                    self.of(one.type),
-                    one.default,
-                    one.default and one.default.reads and one.default_text,
-                )
-                for one in type.fields.values()
-            )
+            return self._sheets.get(type) or self._of_sheet(type)
         if isinstance(type, Scale | Sheet) or not attrs.has(type.__class__):
             return type
         return type.__class__, self.of(attrs.astuple(type, recurse=False))
+
+    def _of_sheet(self, sheet: Sheet) -> object:
+        fields = sheet.fields.values()
+        # A narration names a field after a default that reads another.
+        texts = [one.default_text for one in fields if one.default and one.default.reads]
+        face = sheet.name, *texts, *((one.name, self.of(one.type), one.default) for one in fields)
+        inner = (one for one in types_in(sheet) if isinstance(one, Sheet))
+        slots = (slot for one in inner for slot in one.fields.values())
+        if all(one.default or one.default_text is None for one in slots):  # all are checked
+            self._sheets[sheet] = face
+        return face
 
     def _of_step(self, outcome: Outcome, at: int, slot: Slot) -> object:
         return at, slot.name, slot.path, slot.name in outcome.private, self.of(slot.type)
