@@ -38,6 +38,7 @@ from .stages import Stage
 
 _BYTES_AN_EDGE, _BYTES_A_NODE = 14, 24
 _PAST_THE_CUT = -1
+_FEW_COLUMNS = 8  # are quicker at full width, which is what look-ups take
 
 
 class Batch(NamedTuple):
@@ -111,12 +112,12 @@ class Explorer:
 
     def _send(self, stage: Stage, batch: Batch) -> None:
         """To save memory, a large batch goes on at once as far as the next situations, and waits
-        there in narrow columns."""
+        there in narrow columns if it has many."""
         edges, columns = batch.edges, {temp: batch.columns[temp] for temp in stage.live}
         if len(edges) > MOST_AT_ONCE // 8:
             if stage.kind in ("work", "move", "split"):
                 self.urgent.append(stage)
-            else:
+            elif len(columns) > _FEW_COLUMNS:
                 for temp, codes in columns.items():
                     columns[temp] = codes.astype(
                         narrowest(len(self.books[temp].values)), copy=False
@@ -255,6 +256,8 @@ class Explorer:
         nodes.extend(np.arange(self.sizes.size, self.sizes.size + len(new)))
         self.meter.keep((_BYTES_A_NODE + known.bytes_a_row) * len(new), 0)
         self.target.room[batch.edges] = nodes.room.take(numbers)
+        if len(live) <= _FEW_COLUMNS:
+            return batch.at(new, live)
         kept = (column.array[known.size - len(new) :] for column in known.columns)
         return Batch(batch.edges.take(new), dict(zip(live, kept, strict=True)))
 

@@ -45,6 +45,7 @@ class Equations:
         self.reads, self.factor = np.full(self.size, -1), is_hub.astype(float)
         self.reads[hubs], linked = hubs, rows.take(links)
         self.reads[linked], self.factor[linked] = columns.take(links), shares.take(links)
+        self.factor[-1] = 0
         self.readers = np.bincount(columns, minlength=self.size)
 
     def step(self, values: Array, constants: Array) -> Array:
@@ -59,7 +60,7 @@ class Equations:
         is_hub, meter, cost = self.is_hub, self.meter, 500 + len(self.shares)
         reads, factor, jumps = self.reads.copy(), self.factor.copy(), list[tuple[Array, Array]]()
         reads[choosers], factor[choosers] = told, 1
-        while np.count_nonzero((factor > _NEGLIGIBLE) > is_hub.take(reads)):
+        while np.count_nonzero((factor > _NEGLIGIBLE) > (self.has_hubs and is_hub.take(reads))):
             if len(jumps) == _MOST_DOUBLINGS:
                 raise RuntimeError("a cycle has no way out")
             jumps.append((reads, factor))

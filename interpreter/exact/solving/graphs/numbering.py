@@ -28,8 +28,8 @@ def spans(starts: Array, sizes: Array) -> Array:
 def firsts(sizes: Array) -> Array:
     """Where each starts if they are put end to end, and where the last one ends."""
     first = np.zeros(len(sizes) + 1, np.intp)
-    sizes.cumsum(out=first[1:])
-    return first
+    first[1:] = sizes
+    return first.cumsum(out=first)
 
 
 def parts(first: Array) -> list[tuple[slice, slice]]:
