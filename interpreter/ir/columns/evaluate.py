@@ -153,9 +153,11 @@ class Evaluator:
                 if (found := lookup(reads, lanes)) is not None:
                     return found
                 most = min(most, most_rows(reads) // 2)
-            block = self._cut(stretch, reads, lanes, most)
-            if block.statements == [stretch]:
-                return self._stretch(stretch, values, lanes)
+            # The few lanes that it is cut by may not show why its look-up failed.
+            while (block := self._cut(stretch, reads, lanes, most)).statements == [stretch]:
+                if not lookup:
+                    return self._stretch(stretch, values, lanes)
+                most //= 2
             self.cuts[stretch], self.plans[block] = block, _Plan(block, block.statements)
         return self._block(self.cuts[stretch], values, lanes)
 
