@@ -1,12 +1,14 @@
 // What a link takes from the page, and what it puts there.
 
-import { game, outline, propose, saveFiles, source } from "../files/game.js";
+import { edit, read, write } from "../files/drafts.js";
+import { game, outline, source } from "../files/game.js";
 import { isBundled } from "../files/keys.js";
 import { memory } from "../files/memory.js";
 import { askQuestion, sharedQuestion } from "../odds/question.js";
 import { ask } from "../shell/engine.js";
 import { view } from "../shell/view.js";
 import { fragmentOf } from "./links.js";
+import { stalled } from "./remote.js";
 
 /** Only what the site lacks of the open game, and of the visitor's characters only those asked about. */
 export async function makeLink(shelf) {
@@ -25,13 +27,21 @@ export async function makeLink(shelf) {
   return { address, keys: Object.keys({ ...shared.saved, ...shared.drafts }) };
 }
 
-/** A link has a folder of its own. It is filled once, and keeps what the visitor then does there. */
-export async function openLink(shared) {
-  if (memory.get("link")) return propose({}, new URLSearchParams(location.search).get("game") ?? shared.game);
-  if (shared.question.rule) askQuestion(shared.game, shared.question);
+/**
+ * A link has a folder of its own. It is filled once, before any game is opened, and keeps what the
+ * visitor then does there. Tells if it was filled just now.
+ */
+export async function fillFolder(shared) {
+  if (memory.get("link")) return false;
+  // An edit must know which version of its file it started from.
+  await Promise.all(Object.keys({ ...shared.saved, ...shared.drafts }).map(read));
+  if (stalled.value) return false;
   const saved = Object.fromEntries(Object.entries(shared.saved).filter(([key]) => !isBundled(key)));
-  await propose({ ...shared.drafts, ...saved }, shared.game);
-  if (Object.keys(saved).length) await saveFiles(saved);
-  await propose(Object.fromEntries(Object.entries(shared.drafts).filter(([key]) => key in saved)));
+  const isUnsaved = Object.keys(saved).length && (await write(saved)).problems;
+  for (const [key, text] of Object.entries({ ...(isUnsaved && saved), ...shared.drafts })) {
+    edit(key, text, { isGame: key === shared.game });
+  }
+  if (shared.question.rule) askQuestion(shared.game, shared.question);
   memory.set("link", true);
+  return true;
 }
