@@ -14,7 +14,7 @@ from .dsl.check.program import Query, dice_string
 from .dsl.core.types import INT, Type
 from .dsl.source.document import Text
 from .dsl.source.errors import Error
-from .dsl.source.limits import DEFAULT_LIMITS, Limits
+from .dsl.source.limits import DEFAULT_LIMITS, Limits, check_limits
 from .dsl.syntax import parser as syntax
 from .dsl.syntax.offers import vetted
 from .play import forms
@@ -44,6 +44,7 @@ def _names(inputs: Mapping[str, Any] | None) -> tuple[str, ...]:
 
 
 def _args(inputs: Mapping[str, Any] | None, limits: Limits) -> list[int]:
+    check_limits(limits)
     if not isinstance(inputs := native(inputs), Mapping | None):
         raise Error("The inputs of a dice string are a mapping from name to whole number.")
     reader = Reader(NO_LIBRARY, limits, lambda name, _: name)
@@ -152,6 +153,7 @@ class _Unparsed(Roller):
 
 
 def _question(text: str, names: Iterable[str], of: Of, given: str | None, limits: Limits) -> Query:
+    check_limits(limits)
     return _pasted(as_text(text, "<dice>"), list(names), limits, as_asked(of, given))
 
 
@@ -190,6 +192,7 @@ def vary(
     from . import exact
     from .analysis.varying import combinations
 
+    check_limits(limits)
     axes, cells = combinations(snapshot(varied), limits)
     filled = [{**(native(inputs) or {}), **dict(zip(axes, cell, strict=True))} for cell in cells]
     query = _question(text, filled[0], of, given, limits)
@@ -219,6 +222,7 @@ def simulate(
     progress: Progress | None = None,
 ) -> Estimate:
     """Estimate the odds of a dice string by rolling it many times."""
+    from .executors import prepared
     from .simulate import trials as sampling
 
     query = _question(text, _names(inputs), of, given, limits)
@@ -229,7 +233,7 @@ def simulate(
         limits,
         native(trials),
         seed,
-        executor,
+        prepared(executor),
         cancel,
         progress,
         Roller,

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from .dsl.core.index import Index
 from .dsl.source.errors import Error
@@ -15,10 +14,6 @@ from .dsl.source.stores import DISK, AsItWas, Texts
 from .origins import Origin
 from .ruleset import Ruleset
 from .runtime.meter import Cancel
-
-if TYPE_CHECKING:
-    pass
-
 
 Sources = Mapping[str, str | bytes]
 
@@ -36,6 +31,8 @@ def load(
     """
     if not isinstance(name, str | os.PathLike):
         raise Error(f"`load` takes a name or a path, not {name!r:.40}.")
+    if isinstance(name, str) and "\n" in name:
+        raise Error("`load` takes a name or a path.", hint="For a ruleset's text, use `loads`.")
     if sources is not None:
         origin = Origin(os.fspath(name), None, Texts(sources))
     else:

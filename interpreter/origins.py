@@ -13,13 +13,13 @@ from attrs import asdict
 from .analysis.game import Game
 from .dsl.check.program import Program, check_program
 from .dsl.source.document import source_of
-from .dsl.source.errors import Cancelled, Error, Place
+from .dsl.source.errors import Cancelled, Place
 from .dsl.source.files import Layers
-from .dsl.source.limits import DEFAULT_LIMITS, Limits, Stop
+from .dsl.source.limits import DEFAULT_LIMITS, Limits, Stop, check_limits
 from .dsl.source.shelf import Shelf
 from .dsl.source.stores import DISK, AsItWas, Store, Texts
 from .rolls import Roll, Roller
-from .runtime.meter import Cancel
+from .runtime.meter import Cancel, check_watchers
 
 # A worker is sent the same few games again and again, and sends back rolls that belong to them.
 _unpickled: Shelf[Game[Roll]] = Shelf(16)
@@ -34,11 +34,13 @@ class Origin(NamedTuple):
     may_read: Callable[[Path], bool] | None = None
 
     def checked(self, limits: Limits, cancel: Cancel | None, whole: bool = True) -> Program:
+        check_limits(limits)
+        check_watchers(cancel)
         watched: list[Layers] = []
 
         def gather(found: Layers) -> None:
             watched.append(found)
-            found.allowance.is_stopped = None if cancel is None else cancel.is_set
+            found.allowance.is_stopped = cancel.is_set if cancel else None
             self._gather(found)
 
         try:
@@ -62,8 +64,6 @@ class Origin(NamedTuple):
         return found.add_source(source_of(text, shown), None if name is None else Path(name), store)
 
     def loaded(self, limits: Limits, cancel: Cancel | None = None) -> Game[Roll]:
-        if not isinstance(limits, Limits):
-            raise Error(f"`limits` takes a `houserule.Limits`, not {limits!r:.40}.")
         game = Game(self.checked(limits, cancel), Roller, reduced=self.reduced)
         if isinstance(self.store, Texts):
             self.store.let_go()

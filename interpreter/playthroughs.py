@@ -9,13 +9,14 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from random import SystemRandom
 from typing import Any
 
 from attrs import evolve, frozen
 
 from .analysis.answering import Choice, asked
 from .analysis.game import Game, Inputs
-from .characters.stored import tagged, untagged
+from .characters.stored import FROM_JSON, tagged, untagged
 from .dsl.source.errors import Error
 from .play.choosing import Moment, Pick
 from .rolls import Roll
@@ -143,6 +144,8 @@ class Playthrough:
         return f"<Playthrough at {self.choice or self.wanted or self.roll!r}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if type(self._rng) is SystemRandom:  # it has no state, and so refuses to be pickled
+            return _with_system_dice, (self._game, self._past)
         return Playthrough, (self._game, self._past, self._rng)
 
     def choose(self, option: Any, *, cancel: Cancel | None = None) -> Playthrough:
@@ -195,6 +198,10 @@ class Playthrough:
         return data | {"checksum": _digest(data)}
 
 
+def _with_system_dice(game: Game[Roll], past: Past) -> Playthrough:
+    return Playthrough(game, past, SystemRandom())
+
+
 def begun(
     game: Game[Roll],
     rule: str,
@@ -218,7 +225,8 @@ def resumed(
     game: Game[Roll], data: Mapping[str, Any], rng: Rng | None, cancel: Cancel | None
 ) -> Playthrough:
     if not isinstance(data, Mapping):
-        raise Error(f"`resume` takes what `as_data()` gave, not {data!r:.40}.")
+        hint = FROM_JSON if isinstance(data, str | bytes) else ""
+        raise Error(f"`resume` takes what `as_data()` gave, not {data!r:.40}.", hint=hint)
     damaged = Error("This stored play is damaged.", hint=_START_AGAIN)
     try:
         if _digest({key: data[key] for key in data if key != "checksum"}) != data["checksum"]:

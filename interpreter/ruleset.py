@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from . import catalogue
@@ -25,6 +24,7 @@ from .runtime.meter import Cancel, Meter, Progress
 from .runtime.results import Estimate, Odds
 from .runtime.run import Face, Rng, random_source, unseeded
 from .runtime.strategies import Strategy
+from .runtime.values import FrozenMap
 from .runtime.watching import run_for
 
 if TYPE_CHECKING:
@@ -82,12 +82,12 @@ class Ruleset:
     @cached_property
     def rules(self) -> Mapping[str, RuleInfo]:
         found = self._game.program.rules.items()
-        return MappingProxyType({name: catalogue.rule_info(one, self.index) for name, one in found})
+        return FrozenMap({name: catalogue.rule_info(one, self.index) for name, one in found})
 
     @cached_property
     def sheets(self) -> Mapping[str, SheetInfo]:
         parts, found = self._game.definitions.sheet_parts, self._game.program.sheets
-        return MappingProxyType(
+        return FrozenMap(
             {n: catalogue.sheet_info(s, parts[n], self.index) for n, s in found.items()}
         )
 
@@ -274,8 +274,10 @@ class Ruleset:
         It plays 100,000 `trials`, or until each 95% interval is at most `precision` wide, or for
         `seconds`: whichever of those given comes first.
         """
+        from .executors import prepared
         from .simulate import trials as simulation
 
+        executor = prepared(executor)
         game, solving, limits = self._game, Solving(best, best_for), self.limits
         query, case = game.question(rule, of, given), game.case(rule, inputs)
         manner, block = game.manner(rule, solving), None

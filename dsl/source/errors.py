@@ -27,9 +27,9 @@ def printable(text: str) -> str:
     return text if text.isprintable() else _CONTROLS.sub("\ufffd", text)
 
 
-def chat_safe(text: str) -> str:
+def chat_safe(text: object) -> str:
     """Text on one line that a chat's Markdown shows as it is, and that mentions nobody."""
-    marked = _MARKUP.sub(lambda found: f"\\{found[0]}", printable(text))
+    marked = _MARKUP.sub(lambda found: f"\\{found[0]}", printable(str(text)))
     return marked.replace("@", "@\u200b").replace("\n", " ")
 
 
@@ -189,6 +189,9 @@ class Error(Exception):
         shown = [str(problem) for problem in self.problems[:MOST_PROBLEMS]]
         return "\n\n".join(shown + ["... and more."] * (len(self.problems) > MOST_PROBLEMS))
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(repr(p.message) for p in self.problems[:3])})"
+
     def as_data(self) -> dict[str, Any]:
         """Its text, its class and its problems, fit for `json.dumps`."""
         kind = next(one for one in type(self).__mro__ if one.__name__ in _KINDS).__name__
@@ -214,6 +217,12 @@ class Refusal(Error):
 
 class Cancelled(Error):
     """The host asked for long work to stop."""
+
+
+def check_argument(name: str, value: object, method: str, wanted: str) -> None:
+    """Unless it is None, a caller's argument must have this method."""
+    if value is not None and not hasattr(value, method):
+        raise Error(f"`{name}` takes {wanted}, not {value!r:.40}.")
 
 
 class Broken(Exception):

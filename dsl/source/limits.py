@@ -77,6 +77,11 @@ class Limits:
 DEFAULT_LIMITS = Limits()
 
 
+def check_limits(limits: object) -> None:
+    if not isinstance(limits, Limits):
+        raise Error(f"`limits` takes a `houserule.Limits`, not {limits!r:.40}.")
+
+
 class Stop(Exception):
     """Abandons a load. It is no `Error`, since a check notes those and carries on."""
 

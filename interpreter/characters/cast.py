@@ -24,7 +24,7 @@ from .reading import Checked, Reader, snapshot
 from .rosters import FileName
 from .rows import Row
 from .storage import await_saves, is_bundled
-from .stored import is_stored, stored_fields
+from .stored import FROM_JSON, is_stored, stored_fields
 
 # A program's characters are found once, however many sets of constants it is played with.
 _companies: WeakKeyDictionary[object, dict[str, Member]] = WeakKeyDictionary()
@@ -184,6 +184,9 @@ class Cast:
         if isinstance(source, Text | Items):
             raise _not_fields(source)
         if isinstance(source, str):
+            if source.lstrip().startswith("{") or "\n" in source.strip():
+                hint = f"For a character file's text, use `parse_character`. {FROM_JSON}"
+                raise Error("`character` takes text only as a character's name.", hint=hint)
             return self._known(self._find(source, None), sheet, is_forced=True)
         if isinstance(source, os.PathLike):
             path, allowance = Path(source), Allowance(self.limits)
@@ -194,7 +197,10 @@ class Cast:
             sheet = sheet or (source.sheet if source.sheet in self.program.sheets else None)
             type = self._sheet(sheet, source._source)
             return self._made(source._source, type, source.path, source._member)
-        source = snapshot(source)
+        try:
+            source = snapshot(source)
+        except RecursionError:
+            raise self.limits.passed("depth") from None
         if is_stored(source):
             is_known = isinstance(source["sheet"], str) and source["sheet"] in self.program.sheets
             sheet, source = sheet or (source["sheet"] if is_known else None), stored_fields(source)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import pairwise
@@ -44,8 +45,8 @@ from ..runtime.library import Library
 from ..runtime.run import Fault, Run
 from ..runtime.values import Keys, Unknown
 from .amending import Amendments
-from .scalars import blank_if_null, carried, is_disguised, number_hint, number_in
-from .stored import is_stored, stored_fields
+from .scalars import blank_if_null, carried, check_nesting, is_disguised, number_hint, number_in
+from .stored import is_stored, refuse_unread, stored_fields
 
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -145,8 +146,8 @@ class Reader:
             case _ if type == DICE:
                 return self._dice(value, what)
             case _ if type == BOOL:
-                if isinstance(value, bool):
-                    return value
+                if isinstance(value, int | float) and value in (0, 1):  # as databases keep them
+                    return bool(value)
                 if isinstance(value, str) and value.strip().casefold() in _TRUTHS:
                     return _TRUTHS[value.strip().casefold()]
             case _ if type == TEXT and isinstance(value, str):
@@ -183,6 +184,10 @@ class Reader:
                 message = f"{what} is given `{written}`, which can be read in two ways."
                 raise Error(message[0].upper() + message[1:], _place(value), number_hint(written))
             number = number_in(written)
+        elif isinstance(value, Decimal) and value.is_finite():
+            if abs(value.adjusted()) > self.limits.digits:
+                raise self.limits.passed("digits")
+            number = Fraction(value)
         if isinstance(number, bool) or not isinstance(number, int | Fraction):
             raise self._wrong(value, type, what, number_hint(written))
         if max(abs(number.numerator), number.denominator).bit_length() > 3.32 * self.limits.digits:
@@ -287,6 +292,7 @@ class Reader:
         value = self.unfolded(value, sheet)
         if isinstance(value, Checked):
             return self.read(value, sheet, what)  # type: ignore[no-any-return]
+        refuse_unread(value)
         if is_stored(value):
             value = stored_fields(value)
         if not isinstance(value, Mapping):
@@ -300,6 +306,8 @@ class Reader:
         finally:
             self._sheets_open -= 1
         kept = {str(k) if isinstance(k, Text) else k: carried(item) for k, item in unknown.items()}
+        if kept:
+            check_nesting(kept, self.limits, self.limits.depth)
         return (*fields, Unknown(kept) if kept else None)
 
     def _matched(

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..dsl.core.types import TEXT, ListOf, Scale, Type
 from ..dsl.source.document import Items, Table, Text
+from ..dsl.source.limits import Limits
 
 _DECIMAL = r"(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?"
 _NUMBER = re.compile(rf"[-+]?({_DECIMAL}|\d+/0*[1-9]\d*)")
@@ -83,6 +84,15 @@ def carried(value: Any) -> Any:
     if value.lstrip("+-").isdigit():
         return int(value)
     return float(value) if Decimal(repr(float(value))) == Decimal(value) else str(value)
+
+
+def check_nesting(value: Any, limits: Limits, levels: int) -> None:
+    """A carried value is copied and stored by recursion, and a program's may even hold itself."""
+    if isinstance(value, dict | list | tuple):
+        if levels < 0:
+            raise limits.passed("depth")
+        for item in value.values() if isinstance(value, dict) else value:
+            check_nesting(item, limits, levels - 1)
 
 
 def _carried_key(key: Text) -> int | str:

@@ -3,23 +3,43 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 from uuid import UUID
 
+from ..dsl.source.document import Table
 from ..dsl.source.errors import Error
 
+FROM_JSON = "Read stored text with `json.loads` first."
 _PARTS = {"sheet", "fields", "derived", "failed_checks", "typed"}
 _SURELY_WHOLE = 2**53  # past this, many stores round a number
+
+
+def _moment_as_text(moment: datetime) -> str:
+    """With the name of its time zone, if that has one."""
+    return f"{moment}[{key}]" if (key := getattr(moment.tzinfo, "key", None)) else str(moment)
+
+
+def _moment(text: str) -> datetime:
+    from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+    written, _, key = text.removesuffix("]").partition("[")
+    moment = datetime.fromisoformat(written)
+    with suppress(ZoneInfoNotFoundError):
+        return moment.astimezone(ZoneInfo(key)) if key else moment
+    return moment
+
+
 _FROM_TEXT: dict[type, Callable[[str], Any]] = {
     int: int,
     float: float,
     Fraction: Fraction,
     Decimal: Decimal,
     date: date.fromisoformat,
-    datetime: datetime.fromisoformat,
+    datetime: _moment,
     time: time.fromisoformat,
     timedelta: lambda text: timedelta(microseconds=int(text)),
     bytes: bytes.fromhex,
@@ -27,6 +47,7 @@ _FROM_TEXT: dict[type, Callable[[str], Any]] = {
 }
 _AS_TEXT: dict[type, Callable[[Any], str]] = {
     bytes: bytes.hex,
+    datetime: _moment_as_text,
     timedelta: lambda span: str(span // timedelta(microseconds=1)),
 }
 _COLLECTIONS = (list, tuple, set, frozenset)
@@ -90,6 +111,12 @@ def is_stored(value: Any) -> bool:
         and type(value.get("fields")) is dict
         and _PARTS >= value.keys() >= {"sheet", "derived"}
     )
+
+
+def refuse_unread(value: Any) -> None:
+    """Read as YAML, a stored character's JSON would seem to have none of its fields."""
+    if isinstance(value, Table) and is_stored({**value, "fields": {}}) and "fields" in value:
+        raise Error("This is a stored character, not its fields.", value.place, FROM_JSON)
 
 
 def stored_fields(data: Mapping[str, Any]) -> dict[Any, Any]:

@@ -33,7 +33,7 @@ def for_json(value: Any) -> Any:
     if isinstance(value, float) and not isfinite(value):
         return str(value)
     if isinstance(value, str):
-        return str(value)  # without what a subclass carries
+        return str.__str__(value)  # without what a subclass carries
     if value is None or isinstance(value, int | float):
         return value
     if attrs.has(type(value)) or isinstance(value, Result | Error | Play | Grid | Saved):

@@ -12,7 +12,7 @@ from timeit import repeat
 from typing import Any, Protocol, TypeVar
 
 from ..dsl.core.nodes import Site
-from ..dsl.source.errors import Cancelled, LimitError
+from ..dsl.source.errors import Cancelled, LimitError, check_argument
 from ..dsl.source.limits import Limits
 from .memory import within_cap
 from .run import Run
@@ -33,6 +33,11 @@ class Cancel(Protocol):
     """Such as a `threading.Event`."""
 
     def is_set(self) -> bool: ...
+
+
+def check_watchers(cancel: Cancel | None, progress: Progress | None = None) -> None:
+    check_argument("cancel", cancel or None, "is_set", "something like a `threading.Event`")
+    check_argument("progress", progress or None, "__call__", "a function of `done` and `total`")
 
 
 def stop_if_cancelled(cancel: Cancel | None) -> None:
@@ -68,6 +73,7 @@ class Meter(Run):
     def __init__(
         self, limits: Limits, cancel: Cancel | None = None, progress: Progress | None = None
     ) -> None:
+        check_watchers(cancel, progress)
         super().__init__(within_cap(limits))
         self.is_capped = self.limits.megabytes < limits.megabytes
         self.cancel, self.progress = cancel, progress

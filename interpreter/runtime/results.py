@@ -24,6 +24,7 @@ from ..dsl.core.types import (
 from ..dsl.source.errors import Error
 from .chances import Z95, Chance, wilson
 from .chances import percent as percent
+from .foreign import native, rows_array
 from .presenting import Result
 from .tails import Rest as Rest
 from .tails import Rounding, TailReader, root
@@ -62,7 +63,7 @@ class Distribution(Result, Mapping[Any, Fraction]):
     def __getitem__(self, outcome: Any) -> Fraction:
         """An outcome that cannot happen has chance 0, but one of the wrong kind is a KeyError."""
         weight = self._weights.get(outcome)
-        if weight is None and outcome is not None and self._rank(outcome) is None:
+        if weight is None and outcome is not None and self._rank(native(outcome)) is None:
             raise KeyError(outcome)
         return Fraction(weight or 0, self._total)
 
@@ -78,13 +79,16 @@ class Distribution(Result, Mapping[Any, Fraction]):
     def __len__(self) -> int:
         return len(self._weights)
 
+    def __array__(self, dtype: object = None, copy: object = None) -> Any:
+        return rows_array(self.records())
+
     def __repr__(self) -> str:
         shown = (f"{outcome!r}: {self.chance(outcome).percent()}" for outcome in list(self)[:12])
         return f"<{type(self).__name__} {', '.join(shown)}{', ...' * (len(self) > 12)}>"
 
     def chance(self, *outcomes: Any) -> Chance:
         """The chance of any of these outcomes, as a report shows it."""
-        return next(self.chances([outcomes]))
+        return next(self.chances([list(map(native, outcomes))]))
 
     def chances(self, rows: Iterable[Sequence[Any]], cumulative: str = "") -> Iterator[Chance]:
         """The chance of each row of a report, where a row holds one or more outcomes.
@@ -241,7 +245,7 @@ class Distribution(Result, Mapping[Any, Fraction]):
         return self.percentile(50)
 
     def _share(self, bound: Any, sign: int) -> Fraction:
-        rank = self._rank(bound)
+        rank = self._rank(native(bound))
         if rank is None:
             raise Error(f"Each outcome is {described(self._type)}, which {bound!r:.40} is not.")
         ranked = ((self._rank(outcome), weight) for outcome, weight in self._weights.items())

@@ -11,10 +11,10 @@ from typing import Any, Protocol
 
 from ..dsl.core.dice import D66, D666, Failure, Kind
 from ..dsl.core.nodes import ChoicePoint, Site
-from ..dsl.source.errors import Error, Refusal
+from ..dsl.source.errors import Error, Refusal, check_argument
 from ..dsl.source.limits import Limits
 from ..dsl.source.spelling import listed, plain_name
-from .foreign import native
+from .foreign import native, whole_if_exact
 
 Face = int | str
 LONG_GAME = 200  # rounds, after which a spent budget most likely means this:
@@ -226,7 +226,7 @@ class TableDice(Replay):
 def listed_dice(dice: Iterable[Any]) -> list[Any]:
     if isinstance(dice, str) or not isinstance(dice, Iterable):
         raise Error(f"The dice are a list of faces, such as [3, 4], not {dice!r:.40}.")
-    return list(map(native, dice))
+    return list(map(whole_if_exact, dice))
 
 
 def described_die(kind: Kind, count: int = 1) -> str:
@@ -241,6 +241,7 @@ def random_source(seed: int | str | None, rng: Rng | None) -> Callable[[], float
     if rng is not None:
         if seed is not None:
             raise Error("Give only one of `seed` and `rng`.")
+        check_argument("rng", rng, "random", "something with a `random()` method")
         return rng.random
     if seed is None:
         return unseeded

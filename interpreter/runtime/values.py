@@ -112,7 +112,7 @@ class FrozenMap(dict[Any, Any]):
         return FrozenMap, (dict(self),)
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
-        raise TypeError("an outcome cannot be changed")
+        raise TypeError("this mapping cannot be changed")
 
     __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
 

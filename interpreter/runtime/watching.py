@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..dsl.source.limits import Limits
-from .meter import Cancel, stop_if_cancelled
+from .meter import Cancel, check_watchers, stop_if_cancelled
 from .run import Rng, Run, Spent, TableDice, random_source
 
 _WORK_BETWEEN_LOOKS = 2_000
@@ -18,6 +18,7 @@ class _Watched(TableDice):
     __slots__ = ("cancel", "work_left")
 
     def watch(self, cancel: Cancel) -> None:
+        check_watchers(cancel)
         stop_if_cancelled(cancel)
         self.cancel, self.work_left, self.work = cancel, self.work, 0
 

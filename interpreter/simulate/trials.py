@@ -18,7 +18,15 @@ from ..dsl.source.limits import Limits
 from ..ir.builder import TooBig
 from ..ir.flatten import Case
 from ..ir.graph import Block
-from ..runtime.meter import Cancel, Meter, Progress, bytes_of_newest, stop_if_cancelled
+from ..runtime.memory import within_cap
+from ..runtime.meter import (
+    Cancel,
+    Meter,
+    Progress,
+    bytes_of_newest,
+    check_watchers,
+    stop_if_cancelled,
+)
 from ..runtime.results import Estimate
 from ..runtime.run import checked_seed
 from .sampler import FIRST_TRIALS, MakePlayer, Sampler
@@ -41,7 +49,7 @@ class _Tally:
     """How often each outcome came up in a simulation of so many `trials`, within the limits."""
 
     def __init__(self, query: Query, limits: Limits, trials: int) -> None:
-        self.place, self.limits, self.trials = query.site.place, limits, trials
+        self.place, self.limits, self.trials = query.site.place, within_cap(limits), trials
         self.counts: Counter[Any] = Counter()
         self.done = self.bytes = 0
 
@@ -67,11 +75,15 @@ class _Job:
         question = sampler.query, case, sampler.limits, player, sampler.written
         self.payload = pickle.dumps((sampler.method, *question))
 
-    def __call__(self, chunks: list[Chunk], trials: int) -> Counter[Any]:
+    def __call__(self, chunks: list[Chunk], trials: int) -> Counter[Any] | Error:
+        """A fault is returned, as a cluster would log one that was raised."""
         sampler = _unpacked(self.payload, get_ident())
         tally = _Tally(sampler.query, sampler.limits, trials)
-        for chunk in chunks:
-            tally.add(sampler.count(*chunk, lambda: None))
+        try:
+            for chunk in chunks:
+                tally.add(sampler.count(*chunk, lambda: None))
+        except Error as error:
+            return error
         return tally.counts
 
 
@@ -107,6 +119,7 @@ def simulate(
     block: Block | None = None,
 ) -> Estimate:
     """A `block` that gives (given, value), as one for best play does, is played for the query."""
+    check_watchers(cancel, progress)
     stopping = Stopping(limits, trials, precision, seconds)
     seed = int.from_bytes(os.urandom(4)) if seed is None else checked_seed(seed)
     planned = 0 if stopping.is_open else stopping.trials
@@ -179,7 +192,7 @@ def _shared_out(
 ) -> Iterator[Counter[Any]]:
     """Results in the order of their chunks, so that the first fault is the same for any workers.
     With no `planned` number of trials, few tasks are sent ahead."""
-    flying: deque[Future[Counter[Any]]] = deque()
+    flying: deque[Future[Counter[Any] | Error]] = deque()
     landed = 0
     try:
         while True:
@@ -190,7 +203,9 @@ def _shared_out(
                 return
             check()
             with suppress(TimeoutError):
-                yield flying[0].result(_SECONDS_BETWEEN_CHECKS)
+                if isinstance(counts := flying[0].result(_SECONDS_BETWEEN_CHECKS), Error):
+                    raise counts
+                yield counts
                 flying.popleft()
                 landed += 1
     finally:

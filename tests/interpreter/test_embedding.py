@@ -3,19 +3,27 @@
 import copyreg
 import doctest
 import json
+import logging
+import os
 import pickle
 import random
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
 import threading
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import closing
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from enum import Enum
 from fractions import Fraction
+from functools import partial
+from inspect import signature
 from pathlib import Path
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
@@ -26,6 +34,7 @@ from places import ROOT
 import houserule
 from houserule import origins
 from houserule.cli import main
+from houserule.simulate import trials
 
 GAME = """
 constants: {edge: 1}
@@ -111,6 +120,8 @@ def test_plays_pickle(game):
     play = game.begin("bet")
     assert elsewhere(play).choice.explain() == play.choice.explain()
     assert elsewhere(play.choice, 6_000).options == [True, False]
+    assert elsewhere(game.begin("bet", rng=random.SystemRandom())).choose(True).roll.choices
+    assert list(elsewhere(game.rules, 9_000)) == list(game.rules)
     roll = play.choose(False).roll
     assert (elsewhere(roll).choices, elsewhere(roll).explain()) == ([False], roll.explain())
 
@@ -278,6 +289,68 @@ def test_pandas_rows_are_inputs_and_characters(game):
     assert list(pandas.Series(grid).index) == list(grid) == [1, 2]
 
 
+def test_odds_take_numpy_outcomes_and_fill_a_frame(game):
+    pandas = pytest.importorskip("pandas")
+    odds = houserule.odds("2d6")
+    assert odds.at_least(np.int64(11)) == odds.at_most(np.int8(3)) == Fraction(1, 12)
+    assert odds[np.int64(13)] == 0 and game.odds("bet").chance(np.True_).weight
+    for result in odds, houserule.simulate("2d6", trials=9):
+        assert pandas.DataFrame(result).to_dict("records") == result.records()
+    assert pandas.Series(odds).to_dict() == dict(odds)
+    assert houserule.roll("2d6", dice=pandas.Series([5, None]), seed=1).dice == [5, 1]
+
+
+def test_a_databases_rows_and_values_are_inputs(game):
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.row_factory = sqlite3.Row
+        inputs = database.execute("SELECT 7 a, NULL b, TRUE c").fetchone()
+        hero = database.execute("SELECT 3 hp, 'ann' owner").fetchone()
+    assert game.roll("add", inputs).value == 107
+    assert game.character(hero) == game.character({"hp": 3, "owner": "ann"})
+    assert game.character({"purse": Decimal("1.500")})["purse"] == Fraction(3, 2)
+    for wrong in {"a": 1, "c": 2}, {"a": Decimal("NaN")}, {"a": Decimal("1e999999")}:
+        with pytest.raises(houserule.Error):
+            game.roll("add", wrong)
+
+
+def test_enums_and_time_zones_survive_json(game):
+    red = Enum("Team", {"RED": "red"}, type=str).RED
+    late = datetime(2020, 10, 25, 2, 30, fold=1, tzinfo=ZoneInfo("Europe/Paris"))
+    hero = game.character({"spells": {1: red}, "team": red, "teams": (red,), "seen": late})
+    again = game.character(json.loads(json.dumps(hero.as_data())))
+    assert (again["spells"], again["team"], again["teams"]) == ({1: "red"}, "red", ("red",))
+    assert repr(again["seen"]) == repr(late)
+
+
+def test_a_field_that_holds_itself_is_refused(game):
+    (notes := []).append(notes)
+    with pytest.raises(houserule.LimitError, match="depth"):
+        game.character({"notes": notes})
+    with pytest.raises(houserule.LimitError, match="depth"):
+        game.roll("hit", {"hero": {"notes": notes}})
+
+
+def test_text_that_was_not_read_first_is_told_where_it_goes(game):
+    stored = json.dumps(game.character({"hp": 2}).as_data())
+    for call in game.character, game.parse_character, game.resume:
+        with pytest.raises(houserule.Error, match=r"json\.loads"):
+            call(stored)
+    with pytest.raises(houserule.Error, match="use `loads`") as raised:
+        houserule.load(GAME)
+    assert repr(houserule.Error.of(raised.value.problems)) == repr(raised.value)
+
+
+@pytest.mark.parametrize("name", ["limits", "rng", "cancel", "progress", "executor"])
+def test_an_argument_of_the_wrong_kind_is_named(game, name):
+    calls = [partial(call, "1d6") for call in (houserule.roll, houserule.odds, houserule.simulate)]
+    calls += [partial(call, "bet") for call in (game.roll, game.begin, game.odds, game.simulate)]
+    calls += [partial(call, GAME) for call in (houserule.loads, houserule.index)]
+    calls.append(partial(houserule.vary, "n", {}, {"n": [1]}))
+    for call in (one for one in calls if name in signature(one).parameters):
+        with pytest.raises(houserule.Error, match=f"`{name}` takes"):
+            call(**{name: {"dice": 5}})
+
+
 class After:
     """Is set once it has been looked at so many times."""
 
@@ -338,6 +411,24 @@ def test_odds_are_refused_before_a_cap_on_memory_ends_the_process():
     capped = "import resource as r; r.setrlimit(r.RLIMIT_AS, (300 << 20,) * 2)"
     done = run("-c", f"{capped}; import houserule; houserule.odds('2000d6 + 2000d8')")
     assert done.returncode == 1 and "cap on this process's memory" in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there is the cap kept to")
+def test_a_simulation_keeps_within_a_cap_on_memory():
+    capped = "import resource as r; r.setrlimit(r.RLIMIT_AS, (300 << 20,) * 2)"
+    program = f"{capped}; import houserule; houserule.simulate('1d1000000000', trials=900_000)"
+    done = run("-c", program, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+    assert "LimitError" in done.stderr and "`megabytes`" in done.stderr
+
+
+def test_dask_is_quiet_only_about_our_own_cancelled_tasks(caplog):
+    distributed = pytest.importorskip("distributed")
+    with ThreadPoolExecutor(1) as pool:
+        houserule.simulate("1d6", trials=9, executor=pool)
+    for key in repr(object.__new__(trials._Job)), "theirs":
+        error = distributed.client.FutureCancelledError(key, "unknown")
+        logging.getLogger("tornado.application").error(key, exc_info=error)
+    assert caplog.messages == ["theirs"]
 
 
 def test_a_roll_imports_neither_odds_nor_simulation():

@@ -73,7 +73,7 @@ def test_inputs_come_as_python_values_or_as_text(type, value, spellings):
         ("int", 1, [True, 1.5, "1d6", "", None, [1], float("nan"), object()]),
         ("0..3", 0, [-1, 4, "4"]),
         ("number", 1, ["1/0", "1,5", float("inf")]),
-        ("bool", True, [1, "maybe"]),
+        ("bool", True, [2, "1", "maybe"]),
         ("text", "a", [1, b"a"]),
         ("Risk", "minor", [0, "grave"]),
         ("list of int", [1], [1, ["a"], {"a": 1}]),
