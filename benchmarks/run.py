@@ -17,7 +17,7 @@ from importlib.util import find_spec
 
 from bench import Bench
 from processes import REQUIREMENTS, Failed, version_of
-from sections import SECTIONS, Row, Section, mean_row
+from sections import SECTIONS, Row, Section, mean_rows
 
 
 def _print_cells(cells: Iterable[str]) -> None:
@@ -46,8 +46,9 @@ def _run_section(section: Section, bench: Bench) -> list[Row | None]:
             _print_cells(["---"] * (len(section.columns) + 2))
         rows.append(row)
         _print_row(name, row or Row(why, is_met=False))
-    if ratios := [row.ratio_in_mean for row in rows if row and row.ratio_in_mean]:
-        _print_row(*mean_row(section, ratios, is_whole=all(rows) and len(rows) == len(every)))
+    measured = [row for row in rows if row]
+    for name, mean in mean_rows(section, measured, is_whole=len(measured) == len(every)):
+        _print_row(name, mean)
     print(f"\n{section.note}\n")
     return rows
 

@@ -41,6 +41,7 @@ class Row:
     cells: list[str]
     is_met: bool | None
     ratio_in_mean: float | None = None
+    among: str = ""  # names its mean, where a section has several
 
 
 Rows = Iterator[tuple[str, Callable[[Bench], Row]]]
@@ -92,14 +93,19 @@ def odds_rows() -> Rows:
         yield name, partial(_odds, name)
 
 
-def mean_row(section: Section, ratios: list[float], is_whole: bool) -> tuple[str, Row]:
+def mean_rows(section: Section, rows: list[Row], is_whole: bool) -> Iterator[tuple[str, Row]]:
     """A mean that leaves out a failed or unpicked workload gets no verdict."""
-    mean, (among, times) = geometric_mean(ratios), section.mean
-    name = f"**geometric mean** of the {len(ratios)} {among}"
+    (usually, times), groups = section.mean, dict[str, list[float]]()
+    for row in rows:
+        if row.ratio_in_mean:
+            groups.setdefault(row.among or usually, []).append(row.ratio_in_mean)
     target = f"{times}x" if is_whole else f"{times}x, over every workload"
-    return name, Row(
-        ["", "", "", f"**{_figure(mean)}x**", target], mean >= times if is_whole else None
-    )
+    for among, ratios in groups.items():
+        mean = geometric_mean(ratios)
+        row = Row(
+            ["", "", "", f"**{_figure(mean)}x**", target], mean >= times if is_whole else None
+        )
+        yield f"**geometric mean** of the {len(ratios)} {among}", row
 
 
 # ---- Rolling
@@ -216,8 +222,8 @@ def _solved(case: tuple[str, dict[str, int], bool], bench: Bench) -> Row:
     ours, peer = bench.beside_peer(_ours("best_play", "measure", *case), theirs)
     gap = abs(ours["answer"] - peer["answer"])
     _require(gap <= 1e-5 * peer["answer"], f"the means are {gap:.2g} apart")
-    row = _faster(ours, peer, "Storm", 1)
-    return Row(row.cells, row.is_met and ours["megabytes"] < 1000)
+    row, among = _faster(ours, peer, "Storm", 1), "in fractions" if case[2] else "in floats"
+    return Row(row.cells, row.is_met and ours["megabytes"] < 1000, peer["cpu"] / ours["cpu"], among)
 
 
 def best_play_rows() -> Rows:
@@ -380,6 +386,7 @@ SECTIONS = [
         "Best play",
         best_play_rows,
         "Building and solving, after imports. Storm gives the mean; houserule gives all the odds.",
+        mean=("beside Storm", 2),
     ),
     Section("Balancing", question_rows, "Beside a loop over icepool that asks the same."),
     Section("Variants", variant_rows, "Each of a thousand variants of `quad`, all kept in memory."),
