@@ -6,7 +6,7 @@ block can also be played: it takes the same dice as the walker does.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from houserule.dsl.check.program import Query
@@ -75,6 +75,22 @@ def rebuilt(block: Block, change: Change = lambda one: [one]) -> Block:
         statements += change(Statement(one.op, one.args, one.targets, one.site, blocks))
     copy = Block(block.params, statements, block.results)
     copy.cost = block.cost
+    return copy
+
+
+def with_values(block: Block, values: Mapping[Atom, Atom]) -> Block:
+    """A copy that reads these values in place of those temporaries."""
+
+    def put(atoms: list[Atom]) -> list[Atom]:
+        return [values.get(atom, atom) for atom in atoms]
+
+    def change(one: Statement) -> list[Statement]:
+        for inner in one.blocks:
+            inner.results = put(inner.results)
+        return [Statement(one.op, put(one.args), one.targets, one.site, one.blocks)]
+
+    copy = rebuilt(block, change)
+    copy.results = put(copy.results)
     return copy
 
 

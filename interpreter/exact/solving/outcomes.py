@@ -88,6 +88,8 @@ def _odds(
         solution = solution_of(chain, within, meter, query.site) if earns else None
     if solution and len(answers) == 2 and not (earns or is_cut):
         spread = _between(answers, solution)
+    elif len(answers) == 1 and not (earns or within):
+        spread = Spread({(ends[0], 0): 1}, 1)
     else:
         spread = spread_in_floats(chain, within, meter) if within else spread_exactly(chain, meter)
     weights: Counter[Any] = Counter()

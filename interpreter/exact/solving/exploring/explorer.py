@@ -38,6 +38,7 @@ from .stages import Stage
 
 _BYTES_AN_EDGE, _BYTES_A_NODE = 14, 24
 _PAST_THE_CUT = -1
+_ENOUGH_TO_TELL = 500  # cases, none of them met twice, show that storing more would save nothing
 _FEW_COLUMNS = 8  # are quicker at full width, which is what look-ups take
 
 
@@ -56,12 +57,13 @@ class Cases:
         self.reads, self.numbers = reads, RowNumbers([books[read] for read in reads])
         self.outputs = [Growing() for _ in range(outputs)]
         self.work: Callable[..., Any] | None = None
-        self.has_cut = False
+        self.has_cut = self.has_repeats = False
 
     def number(self, batch: Batch) -> tuple[Array, int | None]:
         """The number of each row, and the first of those that are new, if any is."""
         before, columns = self.numbers.size, [batch.columns[read] for read in self.reads]
         numbers, new = self.numbers.number(columns, len(batch.edges))
+        self.has_repeats |= len(new) < len(numbers)
         return numbers, before if len(new) else None
 
 
@@ -115,7 +117,7 @@ class Explorer:
         there in narrow columns if it has many."""
         edges, columns = batch.edges, {temp: batch.columns[temp] for temp in stage.live}
         if len(edges) > MOST_AT_ONCE // 8:
-            if stage.kind in ("work", "move", "split"):
+            if stage.kind in ("work", "move", "select", "split"):
                 self.urgent.append(stage)
             elif len(columns) > _FEW_COLUMNS:
                 for temp, codes in columns.items():
@@ -155,14 +157,31 @@ class Explorer:
         columns = {to: self._recoded(atom, self.books[to], batch) for atom, to in moved}
         self._send(stage.next[0], Batch(batch.edges, batch.columns | columns))
 
-    def _split(self, stage: Stage, batch: Batch) -> None:
+    def _arms(self, stage: Stage, batch: Batch, count: int) -> Array:
+        """Which of so many arms the stage's first argument picks in each row."""
+
         def arm_of(value: int) -> int:
             try:
-                return range(len(stage.next))[value]
+                return range(count)[value]
             except (Undecided, TypeError):  # an endless roll, or a value that never comes here
                 return _PAST_THE_CUT
 
-        arms = self._mapped(stage, stage.args[0], batch, lambda some: list(map(arm_of, some)))
+        return self._mapped(stage, stage.args[0], batch, lambda some: list(map(arm_of, some)))
+
+    def _select(self, stage: Stage, batch: Batch) -> None:
+        results, width, columns = stage.args[1:], len(stage.targets), dict(batch.columns)
+        arms = self._arms(stage, batch, len(results) // width)
+        for at, target in enumerate(stage.targets):
+            codes, *others = (
+                self._recoded(a, self.books[target], batch) for a in results[at::width]
+            )
+            for arm, other in enumerate(others, 1):
+                codes = np.where(arms == arm, other, codes)
+            columns[target] = codes
+        self._send(stage.next[0], self._uncut(Batch(batch.edges, columns), arms == _PAST_THE_CUT))
+
+    def _split(self, stage: Stage, batch: Batch) -> None:
+        arms = self._arms(stage, batch, len(stage.next))
         left = len(arms)
         for arm, following in enumerate(stage.next):
             rows = (arms == arm).nonzero()[0]
@@ -176,9 +195,16 @@ class Explorer:
 
     def _work(self, stage: Stage, batch: Batch) -> None:
         cases = self._cases(stage, stage.args, 1 + len(stage.targets))
+        known = [len(self.books[target].values) for target in stage.targets]
+        if cases.numbers.size > _ENOUGH_TO_TELL and not cases.has_repeats:
+            columns = [batch.columns[read] for read in cases.reads]
+            if (found := self.in_bulk.results(stage.block, columns)) is not None:
+                self._charge(stage, known, 0)
+                made = dict(zip(stage.targets, found, strict=True))
+                self._send(stage.next[0], Batch(batch.edges, batch.columns | made))
+                return
         numbers, first = cases.number(batch)
         if first is not None:
-            known = [len(self.books[target].values) for target in stage.targets]
             columns = [column.array[first:] for column in cases.numbers.columns]
             if (found := self.in_bulk.results(stage.block, columns)) is None:
                 self._record(stage, cases, self._one_by_one(stage, cases, first))
@@ -212,12 +238,15 @@ class Explorer:
     def _keep(
         self, stage: Stage, cases: Cases, cut: Array, found: list[Array], known: list[int]
     ) -> None:
-        """Store new cases' results. Each target's book had so many values `known` before."""
         for output, column in zip(cases.outputs, [cut, *found], strict=False):
             output.extend(column)
+        self._charge(stage, known, len(cut))
+
+    def _charge(self, stage: Stage, known: list[int], count: int) -> None:
+        """For so many cases, and for what each target's book has gained since it had `known`."""
         for target, before in zip(stage.targets, known, strict=True):
             new = self.books[target].values[before:]
-            self.meter.keep(bytes_of_values(new) if new else 0, len(cut))
+            self.meter.keep(bytes_of_values(new) if new else 0, count)
 
     def _give(self, stage: Stage, cases: Cases, results: Array, batch: Batch) -> None:
         """Send a batch on with the targets that these results hold."""

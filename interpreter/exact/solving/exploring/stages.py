@@ -16,7 +16,7 @@ from houserule.dsl.core.nodes import Site
 from houserule.exact.plan.pool_rewrites import POOL_MAKERS
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, temps, users
 
-from ..in_order import holds
+from ..in_order import holds, with_values
 from ..tallies import Tally
 from .in_bulk import is_removal, is_sieve
 
@@ -32,6 +32,7 @@ class Stage:
     - `decide`: its statement's options and seat are its `args`, and the position is its target.
     - `round`: the start of one. Its argument, if it has one, was earned on the way there.
     - `move`: its `args` become its `targets`.
+    - `select`: its first argument picks which run of the other `args` becomes its `targets`.
     - `split`: its argument picks one of the stages that are `next`.
     - `end`: its `args` are the answer.
     """
@@ -70,13 +71,13 @@ def stages_of(block: Block, tallies: Mapping[Temp, Tally], opened: Collection[st
             live = list(dict.fromkeys([*kept, *temps(stage.args)]))
             has_grown |= len(live) > len(stage.live)
             stage.live = live
-    made_from = {t: set(temps(s.args)) for s in stages if s.kind == "work" for t in s.targets}
+    worked = [one for stage in stages if stage.kind == "work" for one in stage.statements]
     for stage in (one for one in stages if one.kind in ("roll", "decide")):
         known = set(stage.live)
-        for temp, args in made_from.items():
-            if args <= known:
-                known.add(temp)
-                stage.implied.add(temp)
+        for one in worked:
+            if known.issuperset(one.reads):
+                known.update(one.targets)
+                stage.implied.update(one.targets)
     return stages
 
 
@@ -126,6 +127,10 @@ class _Cutter:
             left = [one for one in left if one not in group]
 
     def branch(self, statement: Statement) -> None:
+        if not any(arm.statements for arm in statement.blocks):
+            results = [result for arm in statement.blocks for result in arm.results]
+            self.add(Stage("select", statement.args + results, statement.targets))
+            return
         split, ends = self.add(Stage("split", statement.args)), []
         for arm in statement.blocks:
             self.loose = [split]
@@ -135,7 +140,8 @@ class _Cutter:
 
     def loop(self, statement: Statement) -> None:
         body, size = statement.blocks[0], len(statement.args)
-        earned = [Temp()] if any(param in self.tallies for param in body.params) else []
+        zeros: dict[Atom, Atom] = {one: Fixed(0) for one in body.params if one in self.tallies}
+        body, earned = (with_values(body, zeros), [Temp()]) if zeros else (body, [])
         self.enter(body.params, statement.args, earned)
         start = self.add(Stage("round", earned, (), [statement]))
         self.block(body)
@@ -146,19 +152,19 @@ class _Cutter:
 
     def enter(self, params: list[Temp], values: Sequence[Atom], earned: list[Temp]) -> Stage:
         """Give a round its state. Each tally is cashed in, and starts from 0."""
-        values, sums = list(values), list[Statement]()
-        total: Atom = Fixed(0)
-        for at, param in enumerate(params):
-            if param in self.tallies:
-                share, more = Temp(), Temp()
-                sums.append(
-                    Statement("mul", [values[at], Fixed(self.tallies[param].slope)], [share])
-                )
-                sums.append(Statement("add", [total, share], [more]))
-                total, values[at] = more, Fixed(0)
+        state, sums = dict(zip(params, values, strict=True)), list[Statement]()
+
+        def emit(op: str, *args: Atom) -> Atom:
+            sums.append(Statement(op, args, [Temp()]))
+            return sums[-1].targets[0]
+
+        for param in (one for one in params if one in self.tallies):
+            share, slope = state.pop(param), self.tallies[param].slope
+            share = share if slope == 1 else emit("mul", share, Fixed(slope))
+            state[earned[0]] = emit("add", state[earned[0]], share) if earned[0] in state else share
         if sums:
             self.add(Stage("work", Block((), sums).reads(), (), sums))
-        return self.add(Stage("move", values + [total] * len(earned), params + earned))
+        return self.add(Stage("move", list(state.values()), list(state)))
 
 
 def _with_sieves_whole(block: Block) -> list[Statement]:

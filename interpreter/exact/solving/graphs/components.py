@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -14,6 +15,7 @@ from houserule.runtime.meter import Meter
 from .numbering import Array
 
 _FEW_EDGES = 50_000  # are gone through in far less time than it takes to import SciPy
+_VERY_FEW_EDGES = 500  # are gone through in less time than it takes to call it
 
 
 @cache
@@ -25,7 +27,8 @@ def has_scipy() -> bool:
 def components_of(first: Array, target: Array, meter: Meter) -> Array:
     """A number for each node. Its edges are those from its `first` to the next node's."""
     size = len(first) - 1
-    if len(target) > _FEW_EDGES and has_scipy():
+    few = _VERY_FEW_EDGES if "scipy.sparse.csgraph" in sys.modules else _FEW_EDGES
+    if len(target) > few and has_scipy():
         from scipy.sparse import csr_array
         from scipy.sparse.csgraph import connected_components
 
