@@ -19,17 +19,20 @@ class TooMany(Exception):
 
 class Odometer:
     """An `rng` that counts through every sequence. The roller multiplies what `random()` gives by
-    the die's sides, which is how it learns them."""
+    the die's sides, which is how it learns them. Every sequence begins with `start`."""
 
-    def __init__(self, most_dice):
-        self.most_dice = most_dice
+    def __init__(self, most_dice, start=()):
+        self.most_dice, self.start = most_dice, start
         self.wheels = []
-        self.at = 0
+        self.at = -len(start)
 
     def random(self):
         return self
 
     def __mul__(self, sides):
+        if self.at < 0:
+            self.at += 1
+            return self.start[self.at - 1]
         if self.at == len(self.wheels):
             if self.at == self.most_dice:
                 raise TooMany
@@ -44,7 +47,7 @@ class Odometer:
         return Fraction(1, ways)
 
     def advance(self):
-        self.at = 0
+        self.at = -len(self.start)
         while self.wheels and self.wheels[-1][0] + 1 == self.wheels[-1][1]:
             self.wheels.pop()
         if self.wheels:
@@ -58,11 +61,11 @@ def frozen(value):
     return tuple(map(frozen, value)) if isinstance(value, list | tuple) else value
 
 
-def brute_force(rules, rule, read=lambda roll: roll.value, most_sequences=5_000, most_dice=40):
-    """The chance of each value of `read(roll)`, and of sequences too long to follow."""
+def falls(rules, rule, read, most_sequences=5_000, most_dice=40, start=()):
+    """Each sequence, with its chance and `read(roll)`, or None if it is too long to follow."""
     player, binder = rules._game.player(rule)
     args = binder.bind(None)
-    odometer, chances, unfinished = Odometer(most_dice), Counter(), Fraction(0)
+    odometer = Odometer(most_dice, start)
     for _ in range(most_sequences):
         try:
             outcome = frozen(read(player.walk(args, Run(rules.limits, odometer.random))))
@@ -70,10 +73,16 @@ def brute_force(rules, rule, read=lambda roll: roll.value, most_sequences=5_000,
             outcome = FAULT
         except TooMany:
             outcome = None
-        if outcome is None:
-            unfinished += odometer.chance()
-        else:
-            chances[outcome] += odometer.chance()
+        yield [face for face, _ in odometer.wheels], odometer.chance(), outcome
         if not odometer.advance():
-            return dict(chances), unfinished
+            return
     raise TooMany
+
+
+def brute_force(rules, rule, read=lambda roll: roll.value, *bounds, **more):
+    """The chance of each value of `read(roll)`, and of sequences too long to follow."""
+    chances = Counter()
+    for _, chance, outcome in falls(rules, rule, read, *bounds, **more):
+        chances[outcome] += chance
+    unfinished = chances.pop(None, Fraction(0))
+    return dict(chances), unfinished

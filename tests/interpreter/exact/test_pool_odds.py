@@ -1,10 +1,11 @@
 """Each way of counting a pool, on pools large enough to take its short cuts."""
 
+from collections import Counter
 from fractions import Fraction
 from math import comb
 
 import pytest
-from brute_force import brute_force, frozen
+from brute_force import brute_force, falls, frozen
 
 import houserule
 
@@ -60,13 +61,20 @@ READERS = [
 def test_every_reader_of_a_pool(pool):
     rules = "".join(
         f"  r{index}:\n    steps:\n      p: {pool}\n      value: '{reader}'\n"
-        for index, reader in enumerate(READERS)
+        for index, reader in enumerate([*READERS, "[[die, die.sides] for die in p]"])
     )
     ruleset = houserule.loads(f"rules:\n{rules}")
+    # A pool does not know the order in which it fell, so one sequence stands for its like.
+    starts, chances = {}, Counter()
+    for faces, chance, dice in falls(ruleset, f"r{len(READERS)}", lambda roll: roll.value):
+        starts[dice] = faces
+        chances[dice] += chance
     for index, reader in enumerate(READERS):
-        name = f"r{index}"
-        wanted, _ = brute_force(ruleset, name, most_sequences=20_000)
-        assert {frozen(k): p for k, p in ruleset.odds(name).items()} == wanted, reader
+        name, wanted = f"r{index}", Counter()
+        for dice, start in starts.items():
+            for outcome, chance in brute_force(ruleset, name, start=start)[0].items():
+                wanted[outcome] += chance * chances[dice]
+        assert {frozen(k): p for k, p in ruleset.odds(name).items()} == dict(wanted), reader
 
 
 def ways_to_total(count, sides, total):
