@@ -49,6 +49,7 @@ from ..source.limits import Allowance, Limits
 from ..source.ordering import needed_first
 from ..source.outline import SECTIONS, Outline, Part
 from ..syntax import parser as syntax
+from ..syntax.kept_trees import kept_trees
 from . import examples, says, sharing
 from .columns import misread
 from .definitions import Checker
@@ -98,7 +99,10 @@ def check_program(gather: Callable[[Layers], None], limits: Limits, whole: bool 
     layers = Layers(Allowance(limits), problems)
     with discreetly(layers, SECTIONS):
         gather(layers)
-        with shallow(limits, Place(layers.found[-1].source, 0, 0)):
+        bundled = [layer.source for layer in layers.found if layer.folder.shown]
+        if len(bundled) < len(layers.found):
+            syntax.check_lark()
+        with shallow(limits, Place(layers.found[-1].source, 0, 0)), kept_trees(bundled):
             outline = Outline(layers.found, layers.allowance, problems)
             base = None if problems else sharing.base_of(layers.found, layers.allowance, _program)
             program = base and base.variant(layers.found, outline, _program)
@@ -320,6 +324,7 @@ def dice_string(
     asking: tuple[Text | Sequence[Text] | None, Text | None] | None = None,
 ) -> Query:
     """A formula on its own, in which `inputs` name whole numbers. With `asking`, a question."""
+    syntax.check_lark()
     definitions = Checker(Part(_EMPTY, _EMPTY), Allowance(limits), [])
     variables = {name: Typed(fresh(), INT) for name in inputs}
     site = Site(text.place, "")

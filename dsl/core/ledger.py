@@ -33,7 +33,6 @@ class Ledger:
     """A fault is recorded once, and whatever depends on it is dropped in silence."""
 
     def __init__(self, root: Part, allowance: Allowance, problems: list[Problem]) -> None:
-        parser.check_lark()
         self.allowance, self.limits, self.problems = allowance, allowance.limits, problems
         self.constant_parts = root.section("constants")
         self.scale_parts = root.section("scales")

@@ -6,7 +6,6 @@ from functools import reduce
 from typing import NamedTuple
 
 from attrs import frozen
-from lark import Token
 
 from ..core.conversions import as_list, as_number, folded, simplest
 from ..core.fields import fields_of, read_field
@@ -14,7 +13,7 @@ from ..core.nodes import NONE, Bindings, Const, Core, Each, Typed, choose, fresh
 from ..core.scope import Definitions, Scope
 from ..core.types import INT, NUMBER, TEXT, Scale
 from ..source.document import formula_text
-from ..syntax.parser import Syntax
+from ..syntax.parser import Syntax, Word
 
 _FIGURES = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 NO_KIND_NAMES = ("", "none", "untyped")
@@ -84,7 +83,7 @@ def apply(scope: Scope, node: Syntax, policy: Policy) -> Typed:
 
     def field(name: str) -> Typed:
         start, end = node.parts[0].start_pos, node.parts[0].end_pos
-        token = Token("NAME", name, start_pos=start, end_pos=end)
+        token = Word("NAME", name, start, end)
         return simplest(read_field(scope, entry, token, site), site)  # type: ignore[arg-type]
 
     is_plain = not fields_of(simplest(entry, site).type)

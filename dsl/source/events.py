@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import json
-import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from pathlib import PurePath
 from typing import NamedTuple
 
-from .caches import cache_file
+from .caches import keep, kept
 from .errors import Source
 
 ALIAS, SCALAR, LIST, TABLE, END = "alias", "scalar", "list", "table", "end"
@@ -62,15 +58,7 @@ def scanned(source: Source) -> Iterator[Event]:
 
 
 def cached(source: Source) -> Iterable[Event]:
-    """A copy holds the text that it is for, and zlib's checksum tells if it is whole."""
-    file = cache_file("-".join(PurePath(source.name).parts[-2:]) + ".events")
-    if file is None:
-        return scanned(source)
-    with suppress(OSError, ValueError, TypeError, zlib.error):
-        fields, text, rows = json.loads(zlib.decompress(file.read_bytes()))
-        if (tuple(fields), text) == (Event._fields, source.text):
-            return list(map(Event._make, rows))
-    events = list(scanned(source))
-    with suppress(OSError):
-        file.write_bytes(zlib.compress(json.dumps([Event._fields, source.text, events]).encode()))
+    if (rows := kept(source, "events", list(Event._fields))) is not None:
+        return list(map(Event._make, rows))
+    keep(source, "events", Event._fields, events := list(scanned(source)))
     return events

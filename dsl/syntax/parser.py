@@ -8,10 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, cast
-
-import lark
-from lark import Lark, Token, UnexpectedInput
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from ..source.caches import cache_file
 from ..source.document import Text
@@ -19,6 +16,9 @@ from ..source.errors import Error, Problem
 from ..source.limits import Allowance, Limits
 from . import parse_errors
 from .offers import LONGEST, Offer, offer, replaced, vetted
+
+if TYPE_CHECKING:
+    from lark import Lark
 
 GRAMMAR = Path(__file__).parents[2] / "grammar.lark"
 STARTS = ["formula", "declaration", "repetition", "row", "stacking"]
@@ -32,8 +32,28 @@ TIGHT_COMMA = re.compile(r"\d[,，]\d{3}")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+")
 _PADDED = re.compile(r",0\d\d\b")
 _MOST_CHARACTERS_HELD = 50_000
-_trees: dict[tuple[str, str], Syntax] = {}
+trees: dict[tuple[str, str], Syntax | None] = {}  # None if it does not parse
 _characters_held = 0
+
+
+class Unparsed(Exception):
+    """It holds the parser's complaint."""
+
+
+class Word(str):
+    """A token that does not come from the parser."""
+
+    type: str
+    start_pos: int
+    end_pos: int
+
+    def __new__(cls, type: str, text: str, start_pos: int, end_pos: int) -> Self:
+        word = super().__new__(cls, text)
+        word.type, word.start_pos, word.end_pos = type, start_pos, end_pos
+        return word
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return self.type, str(self), self.start_pos, self.end_pos
 
 
 class Syntax:
@@ -58,7 +78,7 @@ class Syntax:
         return [child for child in self.children if type(child) is Syntax]
 
     def tokens(self, *kinds: str) -> list[Any]:
-        return [child for child in self.children if type(child) is Token and child.type in kinds]
+        return [one for one in self.children if type(one) is not Syntax and one.type in kinds]
 
     def within(self, data: str) -> Iterator[Syntax]:
         for part in self.parts:
@@ -89,6 +109,8 @@ def check_commas(text: Text, loads: Callable[[str], bool]) -> None:
 
 
 def check_lark() -> None:
+    import lark
+
     if int(lark.__version__.partition(".")[0]) < 1:
         raise Error(
             "The package `lark-parser`, which `d20` installs, has overwritten `lark`.",
@@ -98,6 +120,9 @@ def check_lark() -> None:
 
 @cache
 def _parser() -> Lark:
+    check_lark()
+    from lark import Lark
+
     shape = {"keep_all_tokens": True, "maybe_placeholders": False, "tree_class": Syntax}
     build = partial(Lark, GRAMMAR.read_text("utf-8"), parser="lalr", start=STARTS, **shape)
     # Lark's default cache is a pickle in the temp folder, where other users could plant one.
@@ -113,14 +138,26 @@ def terminal(name: str) -> str:
 
 def tree_of(plain: str, start: str) -> Syntax:
     """Loading reads a formula twice: for the names that it needs, then to check it."""
-    global _characters_held
-    if (tree := _trees.get((plain, start))) is None:
-        tree = cast(Syntax, _parser().parse(plain, start=start))
-        if (_characters_held := _characters_held + len(plain)) > _MOST_CHARACTERS_HELD:
-            _trees.clear()
-            _characters_held = len(plain)
-        _trees[plain, start] = tree
+    if (tree := trees.get((plain, start))) is None:
+        try:
+            tree = cast(Syntax, _parser().parse(plain, start=start))
+        except Exception as error:
+            from lark import UnexpectedInput
+
+            if isinstance(error, UnexpectedInput):
+                remember(plain, start, None)
+                raise Unparsed(error) from None
+            raise
+        remember(plain, start, tree)
     return tree
+
+
+def remember(plain: str, start: str, tree: Syntax | None) -> None:
+    global _characters_held
+    if (_characters_held := _characters_held + len(plain)) > _MOST_CHARACTERS_HELD:
+        trees.clear()
+        _characters_held = len(plain)
+    trees[plain, start] = tree
 
 
 def parse(text: Text, start: str, allowance: Allowance, explains: bool = True) -> Syntax:
@@ -129,12 +166,15 @@ def parse(text: Text, start: str, allowance: Allowance, explains: bool = True) -
         raise limits.passed("text", text.place)
     allowance.spend("terms", len(_TERM.findall(text)), text.place)
     plain = str(text) if text.isascii() else text.translate(TYPOGRAPHY)
-    try:
-        tree = tree_of(plain, start)
-    except UnexpectedInput as error:
-        if not explains:
-            raise Error("This cannot be read.", text.place) from None
-        raise parse_errors.explain(error, text, plain, start) from None
+    tree = trees.get((plain, start))
+    if tree is None and (explains or (plain, start) not in trees):
+        try:
+            tree = tree_of(plain, start)
+        except Unparsed as error:
+            if explains:
+                raise parse_errors.explain(error.args[0], text, plain, start) from None
+    if tree is None:
+        raise Error("This cannot be read.", text.place)
     if tree.depth > limits.depth:
         raise limits.passed("depth", text.place, "Split it into several steps.")
     return tree

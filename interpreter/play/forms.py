@@ -12,8 +12,6 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any
 
-from lark import UnexpectedInput
-
 from ..dsl.check.program import Query, dice_string
 from ..dsl.core.dice import Failure
 from ..dsl.core.types import Type
@@ -21,7 +19,7 @@ from ..dsl.formulas.notation import NAMED_KINDS, suits_any_numbers
 from ..dsl.source.document import Text
 from ..dsl.source.errors import Error
 from ..dsl.source.limits import DEFAULT_LIMITS
-from ..dsl.syntax.parser import TIGHT_COMMA, check_lark, terminal, tree_of
+from ..dsl.syntax.parser import TIGHT_COMMA, Unparsed, terminal, tree_of
 from ..runtime.library import NO_LIBRARY
 from ..runtime.run import Fault, Run
 from .walker import Walker
@@ -34,7 +32,6 @@ _NUMBER_IN_DICE = re.compile(rf"(?!(?:{'|'.join(NAMED_KINDS)})(?![0-9]))({_NUMBE
 
 @cache
 def _terms() -> re.Pattern[str]:
-    check_lark()
     return re.compile(rf"((?<![\w.}}]){terminal('DIE')}(?:{terminal('MODIFIER')})*|{_NUMBER})")
 
 
@@ -42,7 +39,7 @@ def _terms() -> re.Pattern[str]:
 def _form(pieces: tuple[str, ...], is_dice: bool) -> Query | None:
     names = [f"n{index}" for index in range(len(pieces) - 1)]
     text = "".join(map("{}({})".format, pieces, names)) + pieces[-1]
-    with suppress(UnexpectedInput, Error):
+    with suppress(Unparsed, Error):
         tree = tree_of(text, "formula")
         # No gap is inside a label, and no dice are left to be rolled out of turn.
         if [len([*tree.within(kind)]) for kind in ("name", "dice")] == [len(names), is_dice]:

@@ -7,12 +7,10 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from lark import UnexpectedInput
-
 from ...dsl.core.index import Index
 from ...dsl.source.document import Text
 from ...dsl.source.outline import NamePath, Part
-from ...dsl.syntax.parser import TYPOGRAPHY, Syntax, tree_of
+from ...dsl.syntax.parser import TYPOGRAPHY, Syntax, Unparsed, tree_of
 from ..words import spoken, type_in_words, written
 from .blocks import Words, capital, joined, say, styled
 
@@ -20,7 +18,7 @@ from .blocks import Words, capital, joined, say, styled
 def parsed(text: str, start: str = "formula") -> Syntax | None:
     try:
         return tree_of(text.translate(TYPOGRAPHY), start)
-    except UnexpectedInput:
+    except Unparsed:
         return None
 
 
