@@ -14,7 +14,7 @@ from houserule.report.words import named, written
 
 from .arguments import misuse
 from .options import Options
-from .terminal import Styled, change, paragraph, progress, say, say_csv, say_json, table
+from .terminal import Styled, change, paragraph, progress, quoted, say, say_csv, say_json, table
 
 _OUTCOMES_SHOWN = 3
 _INDENT = "    "
@@ -42,7 +42,7 @@ def report_comparison(before: Ruleset, after: Ruleset, question: Options) -> Non
                 "moved",
                 float(one.distance),
                 topic_of(one, after.rules[one.rule].result),
-                _inputs(one),
+                assigned(one.typed),
             ]
             for one in found.moved
         ]
@@ -146,7 +146,8 @@ def _say_difference(one: Difference, topic: str, question: Options) -> None:
 
 
 def _inputs(one: Difference) -> str:
-    return assigned(one.typed)
+    """As they would be typed in a shell."""
+    return " ".join(quoted(assigned({name: value})) for name, value in one.typed.items())
 
 
 def _as_data(one: Difference, after: Ruleset, found: Comparison) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from houserule import Limits
-from houserule.report.figures import decimal, in_floats_if_need_be
-from houserule.report.strategies import lines_of, loss_text
+from houserule.report.figures import in_floats_if_need_be
+from houserule.report.strategies import lines_of, loss_text, worth_of
 from houserule.report.words import counted
 
 from .. import arguments
@@ -66,14 +66,15 @@ def strategy(
         if any(len(row.take) > 1 for row in one.rows):
             say(Styled("Where a row has several options, more than these names decides.", "faint"))
     say()
-    mean = "~" * bool(found.within) + decimal(found.mean)
-    say(f"The mean of `{found.goal.partition(' ')[2]}` is ", Styled(mean, "strong"), ".")
+    measure, figure = worth_of(found)
+    say(f"The {measure} is ", Styled(figure, "strong"), ".")
     for habit in found.habits:
         paragraph(loss_text(found, habit))
     if found.within:
         reason = "" if within else f"{FLOATS_NOTE} "
         say(
             Styled(
-                f"{reason}Each mean is within {found.within * 1.05:.2g} of the true one.", "warning"
+                f"{reason}Each figure is within {found.within * 1.05:.2g} of the true one.",
+                "warning",
             )
         )

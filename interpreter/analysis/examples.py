@@ -198,9 +198,9 @@ class _Claims(Generic[P]):
                 for outcome, written in claim.items():
                     value = exported(self._value(outcome, query.type), query.type, frozen=True)
                     what = f"The chance that `{name}` is {outcome}"
-                    yield from _compared(what, *_chance(odds, value), written)
+                    yield from _compared(what, *_chance(odds, value), written, odds)
             elif query.type == BOOL:
-                yield from _compared(f"The chance of `{name}`", *_chance(odds, True), claim)
+                yield from _compared(f"The chance of `{name}`", *_chance(odds, True), claim, odds)
             else:
                 hint = (
                     f"Give a condition, or a chance for each outcome: `{name}: {{OUTCOME: 1/6}}`."
@@ -213,7 +213,8 @@ class _Claims(Generic[P]):
             mean = odds.mean
             error = figure_of(odds)[1] * _WIDER if isinstance(odds, Estimate) else odds.mean_error
             slack = Fraction(error)
-            yield from _compared(f"The mean of `{formula or 'result'}`", mean, slack, written)
+            what = f"The mean of `{formula or 'result'}`"
+            yield from _compared(what, mean, slack, written, odds)
 
 
 def _chance(odds: Distribution, outcome: Any) -> tuple[Fraction, Fraction]:
@@ -233,7 +234,12 @@ def _figure(text: object, whole: Node) -> re.Match[str]:
 
 
 def _in_range(
-    what: str, found: Fraction, slack: Fraction, written: Text, ends: Sequence[Any]
+    what: str,
+    found: Fraction,
+    slack: Fraction,
+    written: Text,
+    ends: Sequence[Any],
+    odds: Distribution,
 ) -> Iterator[Problem]:
     """Both ends belong to the range, and one may be left out. `60..70%` is in percent."""
     scale = 100 if written.rstrip(". ").endswith("%") else 1
@@ -248,16 +254,21 @@ def _in_range(
     )
     if is_low or is_high:
         figure = percent(found) if "%" in written else f"{float(found):.4g}"
-        side = "below" if is_low else "above"
-        yield Problem(f"{what} is {figure}, which is {side} {written}.", written.place)
+        side, hint = "below" if is_low else "above", ""
+        if isinstance(odds, Estimate):
+            figure = f"about {figure}"
+            hint = f"It is too large to count, so this is from {odds.trials:,} trials."
+        yield Problem(f"{what} is {figure}, which is {side} `{written}`.", written.place, hint)
 
 
-def _compared(what: str, found: Fraction, slack: Fraction, written: Node) -> Iterator[Problem]:
+def _compared(
+    what: str, found: Fraction, slack: Fraction, written: Node, odds: Distribution
+) -> Iterator[Problem]:
     """A fraction must be exact. A decimal or a percentage is held to the precision written."""
     if isinstance(written, Text) and (ends := _RANGE.fullmatch(written)):
         for end in filter(None, ends.groups() if any(ends.groups()) else [written]):
             _figure(end, written)
-        yield from _in_range(what, found, slack, written, ends.groups())
+        yield from _in_range(what, found, slack, written, ends.groups(), odds)
         return
     figure = _figure(written, written)
     decimals, sign = figure.groups("")

@@ -17,7 +17,7 @@ from ..dsl.check.program import Program, Query
 from ..dsl.core.choices import Goal
 from ..dsl.core.nodes import Let, Site, Typed
 from ..dsl.core.scope import Rule
-from ..dsl.core.types import Type, loosened
+from ..dsl.core.types import BOOL, Type, loosened
 from ..dsl.source.document import Text
 from ..dsl.source.errors import Error, Problem
 from ..dsl.source.spelling import nearest, plain_name, suggestion
@@ -208,9 +208,11 @@ class Game(Generic[P]):
         manner, (args, library) = self.manner(rule, solving), self.case(rule, inputs)
         query = self.with_goal(rule, self.question(rule, "true", None), manner.goal)
         case = args, library.assuming(manner.play)
-        return exact.strategy(
+        best = exact.strategy(
             query, case, meter, manner, solving.within, self.program.rules.values()
         )
+        assert manner.goal
+        return evolve(best, is_chance=self.question(rule, manner.goal.formula, None).type == BOOL)
 
     def policy(
         self, rule: str, args: Sequence[Any], solving: Solving, cancel: Cancel | None

@@ -245,7 +245,17 @@ class Search:
             except _Stop:
                 return
         if len(lines) == 1:
-            self._try([lines[0].key(place) for place in _around(best, last)])
+            self._try_runners_up([lines[0].key(place) for place in _around(best, last)])
+
+    def _try_runners_up(self, keys: Sequence[Key]) -> None:
+        """Beside a winner that was counted, an estimate would not be listed."""
+        if self.measurer.method == SIMULATION:
+            self._try(keys)
+            return
+        self.measurer.deadline = thread_time() + self.measurer.seconds
+        for key in keys:
+            if not self._counted([key]):
+                return
 
 
 def _lines(axes: list[Sequence[Any]], at: int) -> list[_Line]:
@@ -261,8 +271,10 @@ def _smallest_first(values: range) -> Iterator[int]:
     return merge(range(middle, size), range(middle - 1, -1, -1), key=lambda at: abs(values[at]))
 
 
-def _around(place: int, last: int) -> range:
-    return range(max(0, place - _RUNNERS_UP), min(last, place + _RUNNERS_UP) + 1)
+def _around(place: int, last: int) -> list[int]:
+    """The nearest first."""
+    places = range(max(0, place - _RUNNERS_UP), min(last, place + _RUNNERS_UP) + 1)
+    return sorted(places, key=lambda other: abs(other - place))
 
 
 def _two_unlike(measured: Measured, start: int, last: int) -> tuple[Point, Point] | None:

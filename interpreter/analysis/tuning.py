@@ -15,7 +15,7 @@ from ..dsl.core.types import BOOL, Whole
 from ..dsl.source.errors import Error
 from ..runtime.presenting import Result, to_data
 from .game import Game, Inputs, Of
-from .measuring.figures import SIMULATION, Effort, Method
+from .measuring.figures import SIMULATION, Effort, Method, require_figure
 from .measuring.measurer import Measurer
 from .narrowing import Key, Search
 from .settings import Knob, knob, read_by
@@ -104,7 +104,8 @@ def _target(to: Any, is_chance: bool) -> Fraction:
     is_number = isinstance(to, int | float | Fraction) and not isinstance(to, bool)
     text = str(Fraction(str(to))) if is_number and abs(to) < 1e100 else str(to).strip()
     if not (written := _TARGET.fullmatch(text)):
-        raise Error(f"The target `{to!s:.40}` is not a figure.", hint="Write it like 65% or 3.5.")
+        hint = "Write it like 65% or 3.5. For the most or the least, aim beyond reach."
+        raise Error(f"The target `{to!s:.40}` is not a figure.", hint=hint)
     target = Fraction(written[1]) / (100 if written[2] else 1)
     if written[2] and not is_chance:
         hint = 'Give a mean with no `%`, or ask about a condition with `of`, such as "result >= 5".'
@@ -142,7 +143,8 @@ def tune(
     axes, cells = combinations(vary, limits, groups) if vary else ({}, [()])
     knobs = [knob(game, rule, name) for name in (*axes, *adjust)]
     measurer = Measurer(rule, of, given, limits, effort)
-    is_chance = measurer.query(game).type == BOOL
+    require_figure(type := measurer.query(game).type, of)
+    is_chance = type == BOOL
     read, options = read_by(game, rule, of, given), []
     for at, one in enumerate(knobs[len(axes) :], len(axes)):
         if any(other.path == one.path for other in knobs[:at]):

@@ -56,6 +56,8 @@ def variant_files(
                 hint=f"Set it to {value} where `{root}` is written, or add that to `characters`.",
             )
     for name, at in characters.items():
+        if old[at] == new[at]:  # a copy would only hide later edits of the original
+            continue
         if any(old[other] == old[at] and new.get(other) != new[at] for other in old):
             raise Error(
                 f"`{name}` is given more than once, and a variant would change each of them.",

@@ -15,7 +15,15 @@ from ..runtime.presenting import Result, to_data
 from ..runtime.values import exported
 from .game import Game, Inputs, Of
 from .measuring.counting import has_rounds
-from .measuring.figures import Change, Effort, Method, change_in_figure, figure_of, is_chance
+from .measuring.figures import (
+    Change,
+    Effort,
+    Method,
+    change_in_figure,
+    figure_of,
+    is_chance,
+    require_figure,
+)
 from .measuring.measurer import Measurer, Setup
 from .settings import turned
 from .variables import Leaf, leaves
@@ -124,7 +132,7 @@ def weigh(
     game: Game[Any], rule: str, inputs: Inputs, of: Of, given: str | None, effort: Effort
 ) -> Weighing:
     measurer = Measurer(rule, of, given, game.limits, effort, share=3)
-    measurer.query(game)
+    require_figure(measurer.query(game).type, of)
     found = list(leaves(game, rule, inputs, of, given))
     weighed = _affordable(game, rule, found)
     if 2 * len(weighed) > game.limits.cells:

@@ -13,7 +13,7 @@ from ..dsl.check.program import Program
 from ..dsl.core.types import Function, Sheet, described
 from ..dsl.source.document import Items, Node, Table, Text, read_plain_document, read_source
 from ..dsl.source.errors import MOST_PROBLEMS, Error, LimitError, Problem
-from ..dsl.source.limits import Allowance
+from ..dsl.source.limits import Allowance, Limits
 from ..dsl.source.spelling import plain_name, suggestion
 from ..runtime.library import Library
 from ..runtime.meter import Meter
@@ -28,6 +28,8 @@ from .stored import FROM_JSON, is_stored, stored_fields
 
 # A program's characters are found once, however many sets of constants it is played with.
 _companies: WeakKeyDictionary[object, dict[str, Member]] = WeakKeyDictionary()
+# Each file is parsed once for them too: with these limits and bytes, it holds these fields.
+_parsed: WeakKeyDictionary[Member, tuple[Limits, bytes | None, Table]] = WeakKeyDictionary()
 
 
 class Character(Checked, Result, Mapping[str, Any]):
@@ -223,8 +225,10 @@ class Cast:
         data = None if member.row or member.game else member.source().data
         return self._read_member(member, sheet, is_forced, data)
 
-    def _member(self, member: Member, sheet: str | None, is_forced: bool, _: object) -> Character:
-        written = self._written(member)
+    def _member(
+        self, member: Member, sheet: str | None, is_forced: bool, data: bytes | None
+    ) -> Character:
+        written = self._written(member, data)
         keys = written.header if isinstance(written, Row) else written
         type = self._sheet(sheet, keys)
         if not is_forced and type not in (likely := self._likeliest(keys)):
@@ -235,12 +239,18 @@ class Cast:
             return self._made(written.fields(type, self.limits), type, None, member)
         return self._made(written, type, member.path if member.is_on_disk else None, member)
 
-    def _written(self, member: Member) -> Row | Table:
+    def _written(self, member: Member, data: bytes | None = None) -> Row | Table:
+        """The `data` are the bytes that its file holds now, if it is one that can change."""
         if member.row:
             return member.row
+        known = _parsed.get(member)
+        if known and known[0] == self.limits and (member.game or known[1] == data):
+            return known[2]
         allowance, path = Allowance(self.limits), member.path
         source = member.source() if member.folder else read_source(path, str(path), allowance)
-        return _fields(read_plain_document(source, allowance))
+        fields = _fields(read_plain_document(source, allowance))
+        _parsed[member] = self.limits, source.data, fields
+        return fields
 
     def _likeliest(self, keys: Any) -> list[Sheet]:
         """The sheets that share most fields with these."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..runtime.strategies import HabitLoss, Strategy, StrategyTable
-from .figures import decimal
+from .balancing import figure_text
 from .words import written
 
 _SIDES = {"": "", "for": " by the side that plays for the goal", "against": " by the other side"}
@@ -33,4 +33,15 @@ def loss_text(strategy: Strategy, habit: HabitLoss) -> str:
         return f"{start} may fail, or never end the game."
     if abs(habit.loss) <= 2 * strategy.within:
         return f"{start} loses nothing."
-    return f"{start} loses {decimal(habit.loss)}: the mean is then {decimal(habit.mean)}."
+    loss, then = (figure_text(one, strategy.is_chance) for one in (habit.loss, habit.mean))
+    return f"{start} loses {loss}: the {_measure(strategy)} is then {then}."
+
+
+def worth_of(strategy: Strategy) -> tuple[str, str]:
+    """What best play is measured by, such as "mean of `gained`", and its figure."""
+    figure = "~" * bool(strategy.within) + figure_text(strategy.mean, strategy.is_chance)
+    return f"{_measure(strategy)} of `{strategy.goal.partition(' ')[2]}`", figure
+
+
+def _measure(strategy: Strategy) -> str:
+    return "chance" if strategy.is_chance else "mean"

@@ -56,3 +56,4 @@ class Strategy(Result):
     within: float
     tables: tuple[StrategyTable, ...]
     habits: tuple[HabitLoss, ...]
+    is_chance: bool = False  # the goal is a condition, so each mean is its chance

@@ -10,8 +10,8 @@ import houserule
 from houserule import Cancelled, Error, Grid, percent
 from houserule.report import charts, tables
 from houserule.report.differences import movement
-from houserule.report.figures import any_estimate, decimal, in_floats_if_need_be
-from houserule.report.strategies import lines_of, loss_text
+from houserule.report.figures import any_estimate, in_floats_if_need_be
+from houserule.report.strategies import lines_of, loss_text, worth_of
 from houserule.report.words import result_name, shown, spoken
 
 from .. import forms
@@ -102,13 +102,12 @@ def strategy(request: Request) -> Reply:
     ruleset, question = put_to(request, request.game.ruleset)
     ask = partial(ruleset.strategy, question.rule, question.inputs, best=question.best)
     found = in_floats_if_need_be(partial(ask, cancel=request.cancel))
-    mean = "~" * bool(found.within) + decimal(found.mean)
-    notes = [f"With {found.play}, the mean of `{found.goal.partition(' ')[2]}` is {mean}."]
+    notes = [f"With {found.play}, the {' is '.join(worth_of(found))}."]
     notes += [loss_text(found, habit) for habit in found.habits]
     if any(len(row.take) > 1 for table in found.tables for row in table.rows):
         notes.append("Where a row has several options, more than its columns decides.")
     if found.within:
-        notes.append(f"Each mean is within {found.within * 1.05:.2g} of the true one.")
+        notes.append(f"Each figure is within {found.within * 1.05:.2g} of the true one.")
     return {
         "notes": notes,
         "tables": [

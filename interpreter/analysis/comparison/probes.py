@@ -161,12 +161,16 @@ class Probes:
             except Error:
                 continue
             probe = Probe(inputs)
-            probe.typed = {**base, **{one.name: value for one, value in sorted(turns, key=_depth)}}
+            probe.typed = _typed(base, turns)
             yield probe
 
 
-def _depth(turn: Turn) -> int:
-    return len(turn[0].path)
+def _typed(base: Given, turns: Sequence[Turn]) -> Given:
+    """Each part that is set comes straight after its whole."""
+    by_input = {name: {name: value} for name, value in base.items()}
+    for one, value in sorted(turns, key=lambda turn: len(turn[0].path)):
+        by_input.setdefault(one.path[0], {})[one.name] = value
+    return {name: value for parts in by_input.values() for name, value in parts.items()}
 
 
 def _in_turn(lists: Sequence[Sequence[Any]]) -> list[Any]:

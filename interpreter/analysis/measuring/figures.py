@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 
 from attrs import frozen
 
+from ...dsl.core.types import BOOL, NUMBER, Scale, Type, Whole, described
 from ...dsl.source.errors import Error
+from ...dsl.source.spelling import NAME, shortened
 from ...runtime.meter import Cancel, Progress, stop_if_cancelled
 from ...runtime.results import Distribution, Estimate, Odds
-from ..game import Solving
+from ..game import Of, Solving
 from .clocks import Clock
 
 EXACT, FLOATS, SIMULATION = "exact", "floats", "simulation"
@@ -97,6 +99,19 @@ def is_chance(odds: Distribution) -> bool:
     return odds.is_numeric and isinstance(next(iter(odds)), bool)
 
 
+def require_figure(type: Type, of: Of) -> None:
+    """Refuse, before any work, a question whose answers have no mean."""
+    if isinstance(type, Whole) or type in (NUMBER, BOOL):
+        return
+    asked = of if isinstance(of, str) and NAME.fullmatch(of) else "result"
+    hint = "Ask about a number or a condition with `of`."
+    if isinstance(type, Scale):
+        hint = f'Ask about one word with `of`, such as "{asked} == {type.words[-1]}". '
+        hint += f"Its words are {shortened(', '.join(type.words), 200)}."
+    message = f"This needs a chance or a mean, but what is asked about is {described(type)}."
+    raise Error(message, hint=hint)
+
+
 def figure_of(odds: Distribution) -> tuple[Fraction, float]:
     """The chance of true, or the mean, and how far off it may be: a bound, or a 95% interval."""
     if is_chance(odds):
@@ -105,12 +120,10 @@ def figure_of(odds: Distribution) -> tuple[Fraction, float]:
             return figure, odds.within + (float(tail) if (tail := odds.tail) else 0)
         return figure, max(abs(end - float(figure)) for end in odds.chance(True).interval)
     if not odds.is_numeric:
-        example = next((one for one in reversed([*odds]) if isinstance(one, str)), None)
-        asked = f"result == {example}" if odds.scale and example else "result > 3"
         raise Error(
             "This needs a chance or a mean, but what is asked about is not always a number or "
             "true or false.",
-            hint=f'Ask about a number or a condition with `of`, such as "{asked}".',
+            hint="Ask with `of` about a step that is never skipped, or narrow it with `given`.",
         )
     if isinstance(odds, Estimate):
         return odds.mean, odds.mean_interval[1] - float(odds.mean)

@@ -241,3 +241,26 @@ def test_a_variant_cannot_change_one_side_of_a_mirror_match(tmp_path):
         quad.variant_files("duel", mirror, {"a.armor": 1}, tmp_path / "new.yaml")
     both = quad.variant_files("duel", mirror, {"a.armor": 1, "b.armor": 1}, tmp_path / "new.yaml")
     assert b"armor: 1" in both[tmp_path / "new/bob.yaml"]
+
+
+def test_a_variant_holds_no_copy_of_an_unchanged_character(tmp_path):
+    quad, values = houserule.load("quad"), {"a.armor": 0, "b.armor": 2}
+    files = quad.variant_files("duel", {"a": "bob", "b": "max"}, values, tmp_path / "new.yaml")
+    assert [path.name for path in files] == ["new.yaml", "max.yaml"]
+
+
+def test_a_word_is_refused_before_any_work():
+    quad, pair, seen = houserule.load("quad"), {"a": "bob", "b": "max"}, []
+    with pytest.raises(houserule.Error, match="Its words are nobody, first"):
+        quad.weigh("duel", pair, progress=lambda *told: seen.append(told))
+    with pytest.raises(houserule.Error, match='"winner == tie"'):
+        quad.tune("duel", pair, adjust={"a.hp": "1..9"}, to="50%", of="winner")
+    assert not seen
+
+
+def test_a_changed_character_file_is_read_again_for_other_constants(tmp_path):
+    (tmp_path / "ann.yaml").write_text("luck: 1")
+    own = houserule.loads(f"characters: [ann.yaml]\n{GAME}", path=tmp_path / "game.yaml")
+    assert own.character("ann")["luck"] == 1
+    (tmp_path / "ann.yaml").write_text("luck: 2")
+    assert own.with_constants({"edge": 2}).character("ann")["luck"] == 2

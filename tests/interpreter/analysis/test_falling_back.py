@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import houserule
 from houserule import Limits
 from houserule.analysis.measuring.measurer import Measurer
-from houserule.analysis.narrowing import closest
+from houserule.analysis.narrowing import Search, closest
 from houserule.report.balancing import tuning_notes
 
 ROWS = ", ".join(f"{face}: 1d{face} + 1d2 + edge" for face in range(1, 21))
@@ -108,3 +108,24 @@ def test_a_table_that_runs_out_of_time_keeps_its_cells(monkeypatch):
     )
     kept, late = [one.at for one in found], [at for at, why in found.refused if "`seconds`" in why]
     assert kept and late and kept + late == [{"pace": 1}, {"pace": 2}, {"pace": 3}]
+
+
+def test_the_runners_up_of_a_counted_winner_are_counted(monkeypatch):
+    try_runners_up = Search._try_runners_up
+
+    def late(search, keys):
+        search.measurer.deadline = 0
+        try_runners_up(search, keys)
+
+    monkeypatch.setattr(Search, "_tried_all", lambda *_: False)
+    monkeypatch.setattr(Search, "_try_runners_up", late)
+    found = houserule.loads(GAME).tune("race", adjust={"lead": "0..9999"}, to=0.9)
+    assert found.method.name == "exact"
+    assert {one.values["lead"] for one in found} >= set(range(4, 13))
+
+
+def test_a_failed_range_says_that_it_was_simulated():
+    text = GAME.replace("<= 8\n", "<= 8\n    examples: [{odds: 80%..}]\n")
+    results = houserule.loads(text, limits=uncounted.limits).check()
+    [problem] = next(one for one in results if one.rule == "race").problems
+    assert "is about" in problem.message and "trials" in problem.hint
