@@ -66,3 +66,12 @@ def test_each_changed_field_flows_back_to_the_members_of_a_filtered_list():
     # The first and the last are picked. Only the last is hit: once in each round.
     roll = houserule.loads(RULES).roll("raid", dice=[1, 2, 1, 1, 1, 1, 2, 1, 1, 1])
     assert roll.value == (3 + 1 + 0) + (1 + 2 - 2)
+
+
+def test_a_stretch_whose_look_up_fails_is_cut_until_it_runs(monkeypatch):
+    rules = houserule.loads(RULES)
+    looked_up = rules.simulate("raid", trials=5_000, seed=1)
+    monkeypatch.setattr("houserule.ir.columns.lookups.Lookup.__call__", lambda *_: None)
+    monkeypatch.setattr("houserule.ir.columns.evaluate.most_rows", lambda _: 1 << 60)
+    found = houserule.loads(RULES).simulate("raid", trials=5_000, seed=1)
+    assert dict(found) == dict(looked_up)
