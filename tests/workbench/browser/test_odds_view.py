@@ -86,7 +86,7 @@ def test_a_rule_is_weighed_tuned_and_kept_as_a_house_rule(page, visit, mine):
     visit()
     page.get_by_role("combobox", name="Choices").select_option("best")
     figures(page).to_contain_text("75.00%")
-    expect(page.locator("#strategy")).to_contain_text("loses 0.25")
+    expect(page.locator("#strategy")).to_contain_text("loses 25.00%")
     page.get_by_label("Add a slider").select_option("needed")
     page.get_by_role("slider", name="needed").fill("5")
     figures(page).to_contain_text("55.56%")
