@@ -103,8 +103,10 @@ def check_program(gather: Callable[[Layers], None], limits: Limits, whole: bool 
         if len(bundled) < len(layers.found):
             syntax.check_lark()
         with shallow(limits, Place(layers.found[-1].source, 0, 0)), kept_trees(bundled):
-            outline = Outline(layers.found, layers.allowance, problems)
             base = None if problems else sharing.base_of(layers.found, layers.allowance, _program)
+            ready = base.untouched(layers.found) if base else None
+            outline = Outline(layers.found, layers.allowance, problems, ready)
+            base = None if problems else base
             program = base and base.variant(layers.found, outline, _program)
             if program is None:
                 checker = Checker(outline.root, layers.allowance, problems)

@@ -17,12 +17,13 @@ from ..core.choices import PLAY
 from ..core.index import Index, Unit, unit_of
 from ..core.scope import Rule
 from ..core.types import Sheet, Slot, loosened
+from ..source.document import Table
 from ..source.errors import Error
 from ..source.files import Layer
 from ..source.limits import Allowance
-from ..source.outline import Outline
+from ..source.outline import Outline, Part
 from ..source.shelf import Shelf
-from ..source.spelling import nearest
+from ..source.spelling import NAME, nearest
 from .definitions import Checker
 from .faces import Faces, Relinker
 from .units import SECTIONS, is_same, names_of, needs_of, reached_from, shape_of, units_of, words_of
@@ -51,6 +52,22 @@ class Base:
         self.layers = layers
         self.is_tried = False
         self.checked: _Checked | None = None
+
+    def untouched(self, layers: list[Layer]) -> dict[Unit, Part]:
+        """Its parts that no variant names, and which so need no merging. A scale with a
+        spreadsheet or defaults is merged all the same, as that counts against the limits."""
+        if not self.checked:
+            return {}
+        roots = (one.root for one in layers if one.is_variant and isinstance(one.root, Table))
+        sections = (one for root in roots for one in root.values() if isinstance(one, Table))
+        named = {name for section in sections for name in section}
+        if not all(map(NAME.fullmatch, named)):  # a faulty name is read as its mended form
+            return {}
+        return {
+            unit: part
+            for unit, part in self.checked.parts.items()
+            if unit[1] not in named and not (part.is_data or part.defaults)
+        }
 
     def variant(self, layers: list[Layer], outline: Outline, check: Check[T]) -> T | None:
         """None if it must be checked whole."""

@@ -70,7 +70,7 @@ def _words_in(node: Node) -> Iterator[str]:
 
 def is_same(one: Part | None, other: Part | None) -> bool:
     """Whether they were made of the same spans of the same files."""
-    if one is None or other is None:
+    if one is None or other is None or one is other:
         return one is other
     return (
         (one.node is other.node or (one.node.place, one.node) == (other.node.place, other.node))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from attrs import Factory, define, evolve, frozen
@@ -115,10 +115,16 @@ class Change:
 
 
 class Outline:
-    """All the layers of a ruleset, merged."""
+    """All the layers of a ruleset, merged. What is `ready` is taken as it is, by its path."""
 
-    def __init__(self, layers: list[Layer], allowance: Allowance, problems: list[Problem]) -> None:
-        self.allowance, self.problems = allowance, problems
+    def __init__(
+        self,
+        layers: list[Layer],
+        allowance: Allowance,
+        problems: list[Problem],
+        ready: Mapping[Any, Part] | None = None,
+    ) -> None:
+        self.allowance, self.problems, self._ready = allowance, problems, ready or {}
         self.root = Part(Text.at("", layers[-1].root.place), layers[-1].root)
         self.changes: list[Change] = []
         self._layers = {layer.source: layer for layer in layers}
@@ -177,6 +183,9 @@ class Outline:
 
     def _set(self, owner: Part, key: Text, node: Node, shape: Any, path: tuple[str, ...]) -> None:
         if shape == FILES or (shape == PROSE and owner is self.root and not self._layer.is_main):
+            return
+        if path in self._ready:
+            owner.children[str(key)] = self._ready[path]
             return
         old = owner.children.get(key)
         is_elsewhere = old and old.key.place.source is not key.place.source

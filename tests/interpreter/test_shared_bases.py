@@ -91,6 +91,9 @@ EDITS = [
     "rules: {die: {says: removed}}",
     "rules: {die: {steps: {roll: {choose: [1, 2, 3], habit: 2}}}}",
     "rules: {die: removed}",
+    "rules: {dye: {steps: {roll: 1d4}}}",
+    "rulse: {die: {steps: {roll: 1d4}}}",
+    "rules: {'die!': {steps: {roll: 1d4}}}",
     "rules: {omen: {steps: {sign: {lookup: die().roll, 1-3: 'Crow'}}}}",
     "rules: {swing: {steps: {best: original + 1}}}",
     "rules: {max: {inputs: {a: int, b: int}, steps: {c: a * b}}}",
@@ -140,6 +143,7 @@ def all_about(text, sources):
         return str(error), None
     found = {"constants": game.constants, "index": lowered(list(game.index.values()), {})}
     found["rules"] = [(one.steps, one.result_type, one.updates) for one in game.rules.values()]
+    found["changes"] = [(one.action, one.path) for one in game.changes]
     found["warnings"] = list(map(str, game.warnings))
     for name in game.rules:
         checked = game._game.rule(name)
@@ -190,6 +194,12 @@ def test_what_an_edit_cannot_reach_is_kept(edit, checked, monkeypatch):
     text = f"extends: base\nrules: {{{edit}}}"
     # `pair` looks inside the rules that it calls.
     assert both_ways(text, monkeypatch, {"base": BASE}) == {"pair", *checked.split()}
+
+
+def test_a_variant_of_a_variant_is_the_same_either_way(monkeypatch):
+    middle = "extends: base\nconstants: {edge: 2}\nrules: {many: removed, new: {steps: {n: 1}}}"
+    text = "extends: middle\nrules: {lone: {steps: {held: 1}}}"
+    assert both_ways(text, monkeypatch, {"base": BASE, "middle": middle})
 
 
 def test_a_new_formula_on_a_sheet_keeps_its_users(monkeypatch):
