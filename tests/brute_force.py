@@ -6,6 +6,9 @@ compiles a rule through `ir/` once it is played often.
 
 from collections import Counter
 from fractions import Fraction
+from itertools import islice
+from random import Random
+from statistics import mean
 
 import houserule
 from houserule.runtime.run import Run
@@ -24,6 +27,7 @@ class Odometer:
     def __init__(self, most_dice, start=()):
         self.most_dice, self.start = most_dice, start
         self.wheels = []
+        self.first_face = lambda sides: 0
         self.at = -len(start)
 
     def random(self):
@@ -36,7 +40,7 @@ class Odometer:
         if self.at == len(self.wheels):
             if self.at == self.most_dice:
                 raise TooMany
-            self.wheels.append([0, int(sides)])
+            self.wheels.append([self.first_face(int(sides)), int(sides)])
         self.at += 1
         return self.wheels[self.at - 1][0]
 
@@ -55,18 +59,29 @@ class Odometer:
         return bool(self.wheels)
 
 
+class Sampler(Odometer):
+    """Takes sequences at random. On average, one over a sequence's chance is how many there are."""
+
+    def __init__(self, most_dice):
+        super().__init__(most_dice)
+        self.first_face = Random(0).randrange
+
+    def advance(self):
+        self.wheels, self.at = [], 0
+        return True
+
+
 def frozen(value):
     if isinstance(value, dict):
         return frozenset((key, frozen(item)) for key, item in value.items())
     return tuple(map(frozen, value)) if isinstance(value, list | tuple) else value
 
 
-def falls(rules, rule, read, most_sequences=5_000, most_dice=40, start=()):
+def falls(rules, rule, read, odometer):
     """Each sequence, with its chance and `read(roll)`, or None if it is too long to follow."""
     player, binder = rules._game.player(rule)
     args = binder.bind(None)
-    odometer = Odometer(most_dice, start)
-    for _ in range(most_sequences):
+    while True:
         try:
             outcome = frozen(read(player.walk(args, Run(rules.limits, odometer.random))))
         except houserule.Error:
@@ -76,13 +91,23 @@ def falls(rules, rule, read, most_sequences=5_000, most_dice=40, start=()):
         yield [face for face, _ in odometer.wheels], odometer.chance(), outcome
         if not odometer.advance():
             return
-    raise TooMany
 
 
-def brute_force(rules, rule, read=lambda roll: roll.value, *bounds, **more):
+def about_how_many(rules, rule, most_dice):
+    sampled = islice(falls(rules, rule, bool, Sampler(most_dice)), 10)
+    return mean(1 / chance for _, chance, _ in sampled)
+
+
+def brute_force(
+    rules, rule, read=lambda roll: roll.value, most_sequences=5_000, most_dice=40, start=()
+):
     """The chance of each value of `read(roll)`, and of sequences too long to follow."""
     chances = Counter()
-    for _, chance, outcome in falls(rules, rule, read, *bounds, **more):
+    for done, (_, chance, outcome) in enumerate(
+        falls(rules, rule, read, Odometer(most_dice, start))
+    ):
+        if done == most_sequences:
+            raise TooMany
         chances[outcome] += chance
     unfinished = chances.pop(None, Fraction(0))
     return dict(chances), unfinished

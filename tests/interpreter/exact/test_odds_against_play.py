@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 import pytest
-from brute_force import FAULT, TooMany, brute_force, frozen
+from brute_force import FAULT, TooMany, about_how_many, brute_force, frozen
 from generated_rules import Writer
 from hypothesis import HealthCheck, given, reject, settings
 from hypothesis import strategies as st
@@ -19,6 +19,8 @@ def hold_to_brute_force(text, asked, most_sequences=1_500, most_dice=40):
     def read(roll):
         return [roll[name] for name in asked]
 
+    if about_how_many(rules, "main", most_dice) > most_sequences:
+        return False
     try:
         wanted, unfinished = brute_force(rules, "main", read, most_sequences, most_dice)
     except TooMany:

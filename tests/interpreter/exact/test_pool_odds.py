@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import comb
 
 import pytest
-from brute_force import brute_force, falls, frozen
+from brute_force import Odometer, brute_force, falls, frozen
 
 import houserule
 
@@ -66,7 +66,8 @@ def test_every_reader_of_a_pool(pool):
     ruleset = houserule.loads(f"rules:\n{rules}")
     # A pool does not know the order in which it fell, so one sequence stands for its like.
     starts, chances = {}, Counter()
-    for faces, chance, dice in falls(ruleset, f"r{len(READERS)}", lambda roll: roll.value):
+    last = f"r{len(READERS)}"
+    for faces, chance, dice in falls(ruleset, last, lambda roll: roll.value, Odometer(40)):
         starts[dice] = faces
         chances[dice] += chance
     for index, reader in enumerate(READERS):
