@@ -26,7 +26,7 @@ def is_order_unread(lists: Sequence[Temp], uses: Uses, is_nested: bool = False) 
             if is_nested and not is_order_unread(body.params, users(body)):
                 return False
             return is_order_unread(use.targets, uses)
-        if use.op in ("concat", "flatten", "sized"):
+        if use.op in ("concat", "flatten", "sized", "same"):
             return is_order_unread(use.targets, uses, is_nested and use.op != "flatten")
         return use.op in (("size",) if is_nested else _BLIND)
 

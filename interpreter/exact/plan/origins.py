@@ -10,6 +10,7 @@ from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp
 from houserule.ir.shapes import TRUE, made_by, same
 
 from ..sweep.kernel import Source
+from .orders import is_order_unread
 
 _ONE = Fixed(1)
 _Found = tuple[list[Source], list[Statement]]  # sources, and the statements that they stand for
@@ -86,6 +87,9 @@ def sources_of(own: list[Statement], uses: dict[Atom, list[Statement]]) -> _Foun
                 sources.insert(0, Source(roll, body, one.targets, count))
             elif one.random:
                 return None
+    for at, source in enumerate(sources):
+        if source.roll.op == "each" and not is_order_unread(source.lists, uses):
+            sources[at] = source._replace(is_order_read=True)
     dealt = _in_dealing_order(sources)
     if dealt is None or any(read in makers for source in dealt for read in source.roll.reads):
         return None

@@ -39,6 +39,7 @@ class Source(NamedTuple):
     lists: Sequence[Temp]
     length: Temp | None = None
     is_dealt_next: bool = False  # from what the source before it leaves of a deck
+    is_order_read: bool = False
 
 
 class _Part(NamedTuple):
@@ -141,14 +142,12 @@ class GeneralKernel(Kernel):
     def _rolls(self, sources: list[Source], cases: Sequence[Scenario]) -> int:
         """About how many rows the other way would go through, before any dice that hang on them."""
         rolls, dice = 1, 0
-        sorted_lists = {one.args[0] for one in self.formula.statements if one.op == "sort"}
         for source, case in zip(sources, cases, strict=True):
-            is_in_order = source.roll.op == "each" and self.counts is None
-            is_in_order &= sorted_lists.isdisjoint(source.lists)
             for table, count, is_deck in [] if source.length else case.tables:
                 faces, dice = max(1, len(table.weights)), dice + count
                 sorted_rolls = comb(count + faces - 1, min(count, faces - 1, 40))
-                rolls *= faces ** min(count, 40) if is_deck or is_in_order else sorted_rolls
+                is_in_order = is_deck or (source.is_order_read and self.counts is None)
+                rolls *= faces ** min(count, 40) if is_in_order else sorted_rolls
         return rolls if self.counts is None else min(rolls, (dice + 1) ** self.counts)
 
     def _sound(self, owners: list[int], cases: Sequence[Scenario]) -> list[Dice]:
