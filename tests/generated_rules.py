@@ -272,6 +272,15 @@ READINGS["int"] += [
     *["sum(max(0, x - y) for x, y in pairs(<pool>, <pool>))", "count(a, > sum(b) / 2)"],
     *["sum(s.total for s in highest(sets(<pool>), 2))", "count(reroll(a, < sets(a)[1].face), 2)"],
 ]
+READINGS["list"] += [
+    *["(x for x in <pool> if x not in <pool>)", "sorted(1..3, by=count(<pool>, it))"],
+    *["(x + y > 3 for x, y in pairs(a, sorted(a)))", "(x + 0 for x in sorted(a, by=count(b, it)))"],
+    "(x.size - y.size for x, y in pairs(sets(<pool>), sets(<pool>)))",
+]
+READINGS["int"] += [
+    *["highest(1..3, by=count(<pool>, it))", "(highest(a, by=count(<pool>, it)) + 0)"],
+    *["(lowest(b, by=count(a, > it)) + 0)", "highest(<pool>, default=1)"],
+]
 CARD_READINGS = [
     *["c[1]", "c[2] // 2", "c[3] % 2", "count(c, it % 2 == c[1] % 2)", "sum(unique(ranks))"],
     *["highest(c, by=it // 2) // 2", "lowest(c, by=it // 2)", "highest(c, by=(it * 5) % 7)"],
@@ -325,6 +334,31 @@ def sequence_rule(choose):
     if choose([False, False, True]):
         steps = {"s": "draw([1, 1, 2, 2, 3], 3)", "t": "draw(without([1, 1, 2, 2, 3], s), 2)"}
     value = f" {choose('+-*')} ".join(f"({choose(ORDER_READINGS)})" for _ in range(2))
+    return _rule(steps | {"value": value})
+
+
+# Lists in which any order is as likely, and ways to read some of their places.
+DECK = "[0, 1, 1, 2, 4]"
+SHUFFLED = [f"draw({DECK}, 4)", "draw(0..4, 4)", "1d3 + 0 for n in 1..4", "1d2 for n in 1..5"]
+PLACES = ["1..2", "3..4", "2..4", "[1, 4]", "1..3", "1..4"]
+AT_A_PLACE = ["(h[i] + 0)", "h[i] % 3", "halves[i]", "h[i] - halves[i]", "(h[i] > h[4]) + 0"]
+AT_A_PLACE += ["(if h[i] > 1 then count(halves, h[i]) else 0)", "h[i] * i", "6 // h[i]"]
+OF_SOME_PLACES = [
+    *["sum(SOME)", "highest(SOME)", "lowest(SOME)", "sets(SOME)[1].size", "count(unique(SOME))"],
+    *["count(x > y for x, y in pairs(sorted(SOME), sorted(SOME)))", "any(SOME, 1)", "first(SOME)"],
+    *["(if h[1] > 1 then sum(SOME) else highest(SOME))", "sum(without(SOME, SOME))", "h[3] % 2"],
+    *["sum(h)", "count(halves, h[4] // 2)", "position(halves, 1)", "sum(SOME + [h[1] + 0])"],
+]
+
+
+def places_rule(choose):
+    """A ruleset whose rule `main` splits a list by place."""
+    steps = {"h": choose(SHUFFLED), "halves": "x // 2 for x in h"}
+    readings = [choose(OF_SOME_PLACES[:10]), choose(OF_SOME_PLACES)]
+    if DECK in steps["h"]:
+        readings += choose([[f"sum(draw(without({DECK}, h), 1))"], ["sum(without(h, SOME))"], []])
+    value = " + ".join(f"{7**at} * {reading}" for at, reading in enumerate(readings))
+    value = re.sub("SOME", lambda _: f"({choose(AT_A_PLACE)} for i in {choose(PLACES)})", value)
     return _rule(steps | {"value": value})
 
 

@@ -118,7 +118,7 @@ class Pass:
         self.gap: float = 0  # the most that a later cut would have settled
         self.is_hopeless = False  # something was undecided that no cut would settle
         self.lists_dice = False
-        self.branches: dict[object, Kernel] = {}  # by their form
+        self.shared: dict[object, Kernel] = {}  # by their form
 
     def compile(self, block: Block) -> Callable[..., Row]:
         return compile_block(block, run=self.meter, overrides=self.overrides)

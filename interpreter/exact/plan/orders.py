@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from houserule.ir.graph import Atom, Block, Statement, Temp, users
+from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, users
 from houserule.ir.shapes import made_by
 
 Uses = dict[Atom, list[Statement]]
@@ -19,18 +19,34 @@ def is_order_unread(lists: Sequence[Temp], uses: Uses, is_nested: bool = False) 
     """Of lists that were made in step. If they are `nested`, nor is the order within an item."""
 
     def is_blind(use: Statement) -> bool:
-        if use.op == "each":
+        if use.op in ("each", "branch"):
+            if not all(is_order_unread(lists, users(inner), is_nested) for inner in use.blocks):
+                return False
+            if set(use.args).isdisjoint(lists):
+                return True
             body = use.blocks[0]
-            if use.fails or not set(use.args) <= set(lists) or set(body.reads()) & set(lists):
+            if use.fails or not set(use.args) <= set(lists):
                 return False
             if is_nested and not is_order_unread(body.params, users(body)):
                 return False
             return is_order_unread(use.targets, uses)
-        if use.op in ("concat", "flatten", "sized", "same"):
+        if use.op in ("concat", "flatten", "sized", "same", "reverse"):
             return is_order_unread(use.targets, uses, is_nested and use.op != "flatten")
+        if use.op in ("unique", "without") and not is_nested:
+            if set(use.args[:2]).isdisjoint(lists):
+                return True
+            # Of dice that differ only in size, `without` takes the first.
+            is_plain = use.op == "unique" or _are_numbers(use.args[0])
+            return is_plain and use.args[0] is use.args[1] and is_order_unread(use.targets, uses)
         return use.op in (("size",) if is_nested else _BLIND)
 
     return all(is_blind(use) for one in lists for use in uses[one])
+
+
+def _are_numbers(items: Atom) -> bool:
+    if isinstance(items, Fixed):
+        return all(type(item) is int for item in items.value)
+    return any(map(_are_numbers, made_by(items, "draw", "without")[:1]))
 
 
 def sorted_before_choosing(block: Block) -> list[Statement]:

@@ -8,8 +8,8 @@ takes 4 steps and not 400. A cluster is worked out once for each value of the in
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from houserule.ir.graph import LOOPS, Atom, Block, Statement, Temp, temps
 
@@ -18,6 +18,7 @@ from ..kernels import Arithmetic, BlockKernel, Branches, Join, Piece, Sequenced
 from ..pools.joint import PoolKernel
 from ..sweep.kernel import GeneralKernel
 from ..tables import Kernel, Pass
+from .forms import form_of
 from .fused import Fused
 from .regions import Region, fuse
 from .streams import fuse_plainly
@@ -156,26 +157,29 @@ def closed(context: Pass, block: Block) -> Piece:
     return Piece(plan(context, Block(used, block.statements, block.results)), used, [])
 
 
-def _constant(value: Any) -> Any:
-    """Equal for values that are the same all the way down. 1 and true are not."""
-    return type(value), tuple(map(_constant, value)) if isinstance(value, tuple) else value
+def _shared(
+    context: Pass, statement: Statement, reads: list[Temp], make: Callable[[], Kernel]
+) -> Kernel:
+    """The turns of a `for` are written out alike, as are the two sides of a contest. They can share
+    what they have worked out."""
+    form = form_of(statement, {read: at for at, read in enumerate(reads)})
+    if form not in context.shared:
+        context.shared[form] = make()
+    return context.shared[form]
 
 
-def _form(statement: Statement, numbers: dict[Temp, int]) -> Hashable:
-    """Equal for statements that differ only in which temporaries they use."""
+def _general(context: Pass, region: Region, reads: list[Temp]) -> Kernel:
+    whole, first = region.whole, region.first
 
-    def named(atoms: Sequence[Atom]) -> Hashable:
-        return tuple(
-            numbers.setdefault(one, len(numbers)) if isinstance(one, Temp) else _constant(one.value)
-            for one in atoms
-        )
+    def listing() -> Kernel:
+        if first:
+            plain = [first, *fuse(context, Block((), region.later, whole.results))]
+        else:
+            plain = fuse_plainly(context, whole)
+        return plan_statements(context, reads, plain, whole.results)
 
-    blocks = tuple(
-        (named(b.params), *(_form(one, numbers) for one in b.statements), named(b.results))
-        for b in statement.blocks
-    )
-    op = statement if statement.op == "pool" else statement.op
-    return op, statement.site, named(statement.args), blocks, named(statement.targets)
+    parts = region.sources, region.formula, first and first.formula, listing, region.counts
+    return GeneralKernel(context, region.site, reads, *parts, closed)
 
 
 def kernel_for(context: Pass, statement: Statement) -> Piece:
@@ -186,25 +190,15 @@ def kernel_for(context: Pass, statement: Statement) -> Piece:
             context, statement.site, reads, statement.sources, statement.readers, closed
         )
     elif isinstance(statement, Region):
-        whole, first = statement.whole, statement.first
-
-        def listing() -> Kernel:
-            if first:
-                plain = [first, *fuse(context, Block((), statement.later, whole.results))]
-            else:
-                plain = fuse_plainly(context, whole)
-            return plan_statements(context, reads, plain, whole.results)
-
-        handed_on = first.formula if first else None
-        parts = statement.sources, statement.formula, handed_on, listing, statement.counts
-        kernel = GeneralKernel(context, statement.site, reads, *parts, closed)
+        whole = Statement("region", (), (), None, [statement.whole])
+        kernel = _shared(context, whole, reads, partial(_general, context, statement, reads))
     elif statement.op == "branch":
-        # The turns of a `for` are written out alike, and so can share what they have worked out.
-        form = _form(statement, {read: at for at, read in enumerate(reads)})
-        if form not in context.branches:
+
+        def branches() -> Kernel:
             arms = [closed(context, arm) for arm in statement.blocks]
-            context.branches[form] = Branches(context, statement, reads, arms)
-        kernel = context.branches[form]
+            return Branches(context, statement, reads, arms)
+
+        kernel = _shared(context, statement, reads, branches)
     elif statement.op in LOOPS:
         kernel = Chain(context, statement, reads, fuse, plan_statements)
     else:

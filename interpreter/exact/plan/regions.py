@@ -17,6 +17,7 @@ from ..chains.clock import deferred
 from ..sweep.kernel import Source
 from ..tables import Pass
 from .fused import Fused
+from .hands import dealt_as_hands
 from .orders import sorted_before_choosing
 from .origins import is_origin, sources_of
 from .pure_branches import separated
@@ -67,10 +68,11 @@ class Region(Statement):
 
 
 def fuse(context: Pass, block: Block) -> list[Statement]:
-    """Pools that are read in more than a few plain ways go to the general sweep, as"""
+    """Pools that are read in more than a few plain ways go to the general sweep."""
     if not any(one.random for one in block.statements):
         return block.statements
     block = Block((), sorted_before_choosing(block), block.results)
+    block.statements = dealt_as_hands(block)
     block.statements = list(deferred(pooled(block)))
     hard: dict[Statement, int | None] = {}
     while True:  # A region can make another pool hard, by giving and needing values at once.

@@ -25,11 +25,15 @@ Path = list[tuple[dict[int, int], int, int]]
 Move = tuple[int, int, int]  # a place on a path, what it adds to a cell's key, and the ways to it
 
 _BATCH = 50
+_MANY_STATES = 100
+_WORTHWHILE = 0.85
 # At a place on a path, more dice matter, or they do not, or it is just as the place before.
 _OPEN, _ENDS, _ENDS_ALIKE = range(3)
 
 
 class ByFaces(Sweep):
+    pause = patience = 0  # steps until states are narrowed again, and how many it was last time
+
     def _prepare(self) -> int:
         counts, self.length = (start.counts for start in self.starts), len(self.layout.faces)
         self.stocks = [
@@ -59,8 +63,41 @@ class ByFaces(Sweep):
                 following: Layer = {}
                 paths = yield from self._paths(layer, following, old, face, dice[at])
                 yield from self._placed(paths, following, at)
-                layer = self._done(following, dice)
+                layer = yield from self._narrowed(following, at, dice[at])
+                self._done(layer, dice)
         yield self._finished(layer)
+
+    def _narrowed(self, layer: Layer, at: int, dice: Any) -> Generator[None, None, Layer]:
+        """Where states are many, tell each how few dice it has left. A hand with two cards to come
+        and no three of a suit can then forget its suits. If little comes of it, wait a while."""
+        self.pause -= 1
+        if self.pause > 0 or len(layer) < _MANY_STATES or not dice:
+            return layer
+        terms, stock, unit = self.terms, self.stocks[at], self.units[at]
+        count = cache(stock.count)
+
+        @cache
+        def knowing(most: int) -> Callable[[Any], Any]:
+            there = terms.substitution(dice, few := terms.dice(at, stock.faces, 0, most))
+            back = terms.substitution(few, dice) if few else there
+            return lambda term: back(there(term))
+
+        moved = []
+        for state, cells in layer.items():
+            most = max([count(left // unit % stock.codes) for left in cells])
+            moved.append((*self._moved(knowing(most), 0, state)[:2], cells))
+            yield None
+        least = min(gain for _, gain, _ in moved)
+        narrowed: Layer = {}
+        for state, gain, cells in moved:
+            into, shift = narrowed.setdefault(state, {}), (gain - least) * 8 * self.size
+            for left, held in cells.items():
+                into[left] = into.get(left, 0) + (held << shift)
+            self._worked(len(cells), held.bit_length() + shift >> 3, narrowed)
+        self._tidy(narrowed, least)
+        if len(narrowed) > len(layer) * _WORTHWHILE:
+            self.pause = self.patience = 2 * self.patience + 1
+        return narrowed
 
     def _dice(self, at: int) -> Any:
         return self.terms.dice(at, self.stocks[at].faces, 0, self.stocks[at].base - 1)

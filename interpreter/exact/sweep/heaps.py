@@ -64,6 +64,9 @@ class Stock:
     def code(self, counts: Sequence[int]) -> int:
         return int(sum(count * self.base**at for at, count in enumerate(counts)))
 
+    def count(self, code: int) -> int:
+        return code % self.base + self.count(code // self.base) if code else 0
+
     def take(self, face: Any) -> None:
         """Go on to this face. A sort's `step` is the face's weight, the most dice that can miss
         it, the factor that its other faces share, and the digit to which those dice go."""

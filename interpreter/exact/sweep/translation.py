@@ -14,7 +14,7 @@ from houserule.dsl.core.dice import Failure, window
 from houserule.dsl.core.nodes import Site
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp
 from houserule.runtime.primitives import PRIMITIVES
-from houserule.runtime.primitives.table import TEST
+from houserule.runtime.primitives.table import SCALAR, TEST
 from houserule.runtime.run import Spent
 
 from ..tables import Pass
@@ -25,6 +25,7 @@ from .terms import Term, Unplaced, Unsuited, is_a
 Values = dict[Temp, Any]
 _FACTORS = {"add": (1, 1), "sub": (1, -1), "neg": (-1,), "number": (1,)}
 _MOST_VALUES_TRIED = 60
+_MOST_WRITTEN_OUT = 20
 _LET_THROUGH = ("present", "nonzero", "within", "sized", "same")
 
 
@@ -141,6 +142,8 @@ class Translator(ListOrder):
             return self.applied(self.function(op), *args)
         if op in _FACTORS:
             return self.linear(0, _FACTORS[op], *args)
+        if (op in SCALAR or op == "item") and (read := self._of_one_die(op, args)) is not None:
+            return read
         if op in TEST and len(args) == 2:
             if any(map(is_list, args)) and not any(is_a(arg, "choice") for arg in args):
                 return self._lists_compared(op, *args)
@@ -152,6 +155,21 @@ class Translator(ListOrder):
                 if op not in ("pick", "tuple"):
                     return self._in_each_arm(arg, args, partial(self.operation, op))
         return method(*args)
+
+    def _of_one_die(self, op: str, args: Sequence[Any]) -> Any:
+        """What is read from a list of one goes into its table, to show which faces are alike."""
+        term, *others = [arg for arg in args if type(arg) is Term]
+        if others or term.op not in ("best", "item") or op == "mul":
+            return None
+        items = term.args[term.op == "best"]
+        inner = items.args[0] if is_a(items, "each") and not items.args[1].sources else items
+        if not is_a(inner, "dice") or self.lengths(items) != (1, 1) or self.is_in_order:
+            return None
+
+        def read(item: Any) -> Entry:
+            return True, self.operation(op, *(item if arg is term else arg for arg in args))
+
+        return self.item(self.mapped(items, read), 0)
 
     def _holds_lists(self, term: Any) -> bool:
         if is_a(term, "choice"):
@@ -227,7 +245,15 @@ class Translator(ListOrder):
 
     def _best_or(self, pick: Callable[..., Any], items: Any, default: Any) -> Any:
         found = self.best(pick, self.bag(self.ordered_items(items)))
-        return found if default is None else self.choice(self.missing(found), found, default)
+        if default is None:
+            return found
+        if isinstance(default, int) and (span := self.span(found)):
+            if pick(span[pick is min], default) == span[pick is min]:
+                # With the default kept as a rival, it is settled once no die to come can beat that.
+                found = self.extreme(pick, default, found)
+                is_bare = is_a(found, "best") and span[pick is min] == default
+                return self.node("extreme", pick, default, found) if is_bare else found
+        return self.choice(self.missing(found), found, default)
 
     def _on_top(self, items: Any, default: Any) -> Any:
         return self._best_or(max, items, default)
@@ -269,7 +295,7 @@ class Translator(ListOrder):
 
     def _on_arrange(self, items: Any, keys: Any, is_falling: bool) -> Any:
         """Of a sorted list, this is a sort by each item's place among all that it might hold."""
-        if is_a(items, "ahead"):
+        if type(items) is tuple or is_a(items, "ahead") or is_a(items, "record"):
             return self._arranged_by_place(items, keys, is_falling)
         rows = self.side_by_side(keys, items)
         if not self.is_ordered(rows):
@@ -278,7 +304,7 @@ class Translator(ListOrder):
             return self.mapped(ranked, lambda key: (True, self.either(tied[key])))
         is_backward = is_a(rows, "backward")
         rows = rows.args[0] if is_backward else rows
-        ranked = rows.args[0] if is_a(rows, "each") and not rows.args[1].sources else None
+        ranked = rows.args[0] if is_a(rows, "each") else None
         while type(ranked) is Term and ranked.op in SUBLISTS and ranked.op != "backward":
             ranked = ranked.args[0]
         if type(ranked) is not Term or ranked.op != "ranked":
@@ -287,22 +313,39 @@ class Translator(ListOrder):
             )
         base, table = rows.args[0], self.rows(rows.args[1])
         order = sorted(table, reverse=ranked.args[2] != is_backward)
+        if rows.args[1].sources:
+            places = {item: at for at, item in enumerate(order)}
+
+            def row(item: Any) -> Entry:
+                there, both = table.get(item, (False, ()))
+                return there, (self.item(both, 0), places.get(item, 0), self.item(both, 1))
+
+            return self._by_keys(self.bag(base), row, is_falling)
         order.sort(key=lambda item: table[item][1][0], reverse=is_falling)
         places = {item: -at for at, item in enumerate(order)}
         numbered = self.mapped(self.bag(base), lambda item: (item in places, places.get(item)))
         ranked = self.ranked(numbered, (), True)
         return self.mapped(ranked, lambda place: (True, table[order[-place]][1][1]))
 
-    def _arranged_by_place(self, items: Term, keys: Any, is_falling: bool) -> Any:
-        (entries, rest), sign = self.split(items), -1 if is_falling else 1
-        if rest or len(entries) != len(keyed := self.split(keys)[0]):
-            raise Unplaced(items.sources)
-        rows = [
-            (there, self.record(key, sign * place, item))
-            for place, ((there, item), (_, key)) in enumerate(zip(entries, keyed, strict=True))
-        ]
-        ranked = self.ranked(self.chained(rows, ()), (), is_falling)
-        return self.mapped(ranked, lambda row: (True, self.operation("item", row, 2)))
+    def _arranged_by_place(self, items: Any, keys: Any, is_falling: bool) -> Any:
+        (entries, rest), keyed = self.split(items), self.split(keys)[0]
+        if rest or len(entries) != len(keyed):
+            raise Unplaced(items.sources) if is_list(items) else Unsuited
+        return self._by_keys(
+            tuple(range(len(entries))),
+            lambda place: (entries[place][0], (keyed[place][1], place, entries[place][1])),
+            is_falling,
+        )
+
+    def _by_keys(self, items: Any, row: Callable[[Any], Entry], is_falling: bool) -> Any:
+        """`row` gives a key, which may wait on dice, a place that breaks ties, and the item."""
+
+        def keyed(one: Any) -> Entry:
+            there, (key, place, item) = row(one)
+            return there, self.record(key, -place if is_falling else place, item)
+
+        ranked = self.ranked(self.mapped(items, keyed), (), is_falling)
+        return self.mapped(ranked, lambda one: (True, self.operation("item", one, 2)))
 
     def _on_reverse(self, items: Any) -> Any:
         return self.backward(items)
@@ -386,7 +429,8 @@ class Translator(ListOrder):
             return self.best(max if inner.args[2] != is_backward else min, self.bag(inner))
         if items.op == "each" and is_a(items.args[0], "ranked") and not at:
             ranked, table = items.args
-            if is_a(ranked.args[0], "ahead") and self.keeps_all(table, self.items(ranked)):
+            is_keyed = is_a(ranked.args[0], "ahead") or Term in map(type, self.members(ranked))
+            if is_keyed and self.keeps_all(table, self.items(ranked)):
                 return self.looked_up(self._item_of_list(ranked, at), table, 1)
         if not is_backward:
             return self.item(items, at)
@@ -405,7 +449,13 @@ class Translator(ListOrder):
             left, right = (self._kept(one, "highest", shorter) for one in (left, right))
         if is_a(left, "backward") and is_a(right, "backward"):
             return self.backward(self.zipped(left.args[0], right.args[0], True))
-        return self.zipped(left, right, True)
+        return self.zipped(self._written_out(left), self._written_out(right), True)
+
+    def _written_out(self, items: Any) -> Any:
+        """A backward list waits for its last die. Item by item, each is known when it is placed."""
+        if not is_a(items, "backward") or (length := self.lengths(items)[0]) > _MOST_WRITTEN_OUT:
+            return items
+        return self.chained([(True, self._item_of_list(items, at)) for at in range(length)], ())
 
     def _by_key(self, items: Any, keys: Any) -> dict[Any, Any]:
         """The item for each key, which must tell them apart."""

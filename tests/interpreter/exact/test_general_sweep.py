@@ -5,10 +5,10 @@ from fractions import Fraction
 
 import pytest
 from brute_force import FAULT, TooMany, brute_force, frozen
-from generated_rules import card_rule, pool_rule, second_roll_rule, sequence_rule
+from generated_rules import card_rule, places_rule, pool_rule, second_roll_rule, sequence_rule
 
 import houserule
-from houserule.exact.sweep import kernel, residuals
+from houserule.exact.sweep import by_faces, kernel, residuals
 
 
 def sweep_everything(monkeypatch, order):
@@ -20,6 +20,9 @@ def sweep_everything(monkeypatch, order):
         return ended[-1]
 
     monkeypatch.setattr(kernel, "FEW_ROLLS", 0)
+    if order in (1, 2):
+        monkeypatch.setattr(by_faces, "_MANY_STATES", 0)
+        monkeypatch.setattr(by_faces, "_WORTHWHILE", 1)
     monkeypatch.setattr(residuals, "_raced", in_one_order)
     return ended
 
@@ -52,6 +55,14 @@ def test_random_readings_of_a_hand_in_order(monkeypatch, order):
     ended = sweep_everything(monkeypatch, order)
     for seed in range(order, 30, 2):
         hold_to_brute_force(card_rule(random.Random(seed).choice))
+    assert len(ended) > 3
+
+
+@pytest.mark.parametrize("order", range(2))
+def test_random_lists_that_are_split_by_place(monkeypatch, order):
+    ended = sweep_everything(monkeypatch, order)
+    for seed in range(order, 50, 2):
+        hold_to_brute_force(places_rule(random.Random(seed).choice))
     assert len(ended) > 3
 
 
@@ -142,6 +153,15 @@ def test_pools_with_too_many_rolls_to_list():
             "sum(reroll(a, < highest(a))) - count(a, highest(a)) * highest(a)",
             "sum((count(a, < highest(a)))d6)",
         ),
+        (
+            "draw(0..51, 10)",
+            "sets(a[i] % 13 for i in 1..5)[1].size - sets(a[i] % 13 for i in 6..10)[1].size",
+            "sets(a[2 * i] % 13 for i in 1..5)[1].size"
+            " - sets(a[i] % 13 for i in [1, 3, 5, 7, 9])[1].size",
+        ),
+        ("draw(0..51, 13)", "count(a, it % 4 == a[13] % 4)", "count(a, it // 13 == a[1] // 13)"),
+        ("12d10", "sum(x for x in a if x not in 1..2 and x + 1 not in a)", "sum(x for x in a if x > 2 and count(a, x + 1) == 0)"),
+        ("12d8", "highest(reversed(1..8), by=count(a, it))", "sets(a)[1].face"),
         ("16d8", "count(a, sets(a)[1].face)", "sets(a)[1].size"),
     ],
 )

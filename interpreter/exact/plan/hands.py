@@ -1,0 +1,252 @@
+"""Deal a list that is read by place as several *hands*, each of places that are read alike.
+
+Any five places of a draw are as likely to hold some cards as any other five. So
+`sets(cards[i] for i in 6..10)` is the sets of a hand of five, and no order need be followed. The
+same holds for a list of like rolls.
+
+A `for` over places comes written out. It is first rolled up again, as an `each` over a `places`
+statement, which picks items from a list. Those statements then tell what the hands are.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+
+from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, everything_in, needed, users
+from houserule.ir.shapes import NONE, TRUE
+
+from .forms import form_of
+from .moving_readers import copied
+from .orders import is_order_unread
+from .origins import dealt_before, ignores_items
+
+_READER_OF = {"add": "sum", "larger": "top", "smaller": "bottom"}
+_MOST_SINGLES = 8
+_LONGEST_CONE = 60
+
+
+def dealt_as_hands(block: Block) -> list[Statement]:
+    statements = block.statements
+    for origin in block.statements:
+        if length := _length(origin):
+            whole = Block((), statements, block.results)
+            origin = next((one for one in statements if one.targets == origin.targets), origin)
+            statements = _Dealer(whole, origin, length).dealt() or statements
+    return statements
+
+
+def _keeps_all(each: Statement) -> bool:
+    keep = each.blocks[0].results[0]
+    return isinstance(keep, Fixed) and bool(keep.value) and not each.fails
+
+
+def _length(one: Statement) -> int:
+    """That of a list in which every order of the items is as likely, or else 0."""
+    if one.op == "draw" and isinstance(one.args[1], Fixed):
+        return int(one.args[1].value)
+    if one.op == "each" and one.random and isinstance(one.args[0], Fixed):
+        return len(one.args[0].value) * (_keeps_all(one) and ignores_items(one))
+    return 0
+
+
+def _rewritten(block: Block, change: Callable[[Statement], list[Statement] | None]) -> Block:
+    """A copy with other statements for those that `change` answers, at any depth."""
+    found: list[Statement] = []
+    for one in block.statements:
+        if one.blocks:
+            blocks = [_rewritten(inner, change) for inner in one.blocks]
+            if any(a.statements != b.statements for a, b in zip(blocks, one.blocks, strict=True)):
+                one = Statement(one.op, one.args, one.targets, one.site, blocks)
+        found += change(one) or [one]
+    return Block(block.params, needed(found, block.results), block.results)
+
+
+def _made(found: list[Statement], op: str, *args: Atom, blocks: Sequence[Block] = ()) -> Temp:
+    found.append(Statement(op, args, [target := Temp()], None, blocks))
+    target.maker = found[-1]
+    return target
+
+
+def _joined(found: list[Statement], op: str, parts: Sequence[Atom], target: Temp) -> None:
+    whole, *others = parts
+    for other in others:
+        whole = _made(found, op, whole, other)
+    found.append(Statement("same", [whole], [target]))
+
+
+class _Dealer:
+    """`lists` has the origin's own, and those made from them item by item, with their makers."""
+
+    def __init__(self, block: Block, origin: Statement, length: int) -> None:
+        self.block, self.origin, self.length = block, origin, length
+        self.lists: dict[Atom, Statement] = dict.fromkeys(origin.targets, origin)
+        for one in block.statements:
+            is_map = one.op == "each" and not one.random and _keeps_all(one)
+            if (is_map or one.op == "sized") and all(arg in self.lists for arg in one.args):
+                self.lists.update(dict.fromkeys(one.targets, one))
+        self.makers: dict[Atom, Statement] = {}
+        self.places: dict[Atom, frozenset[int]] = {}  # those that a value is worked out from
+        self.uses: defaultdict[Atom, list[Statement]] = defaultdict(list)
+
+    def dealt(self) -> list[Statement] | None:
+        if not any(self._picked(one) for one in everything_in(self.block.statements)):
+            return None
+        self._survey(self.block)
+        block = _rewritten(self.block, self._rolled_up)
+        picks = [found for one in everything_in(block.statements) if (found := self._picked(one))]
+        alike = defaultdict(list)
+        for place in range(self.length):
+            alike[tuple([place in one for one in picks])].append(place)
+        hands = list(alike.values())
+        singles = sum(len(hand) == 1 for hand in hands)
+        if singles == len(hands) or singles > _MOST_SINGLES:
+            return None
+        if not self._is_read_only_by_place(block):
+            return None
+        return self._in_hands(block, hands)
+
+    def _picked(self, one: Statement) -> Sequence[int]:
+        if one.op in ("item", "places") and one.args[0] in self.lists:
+            if isinstance(at := one.args[1], Fixed):
+                return at.value if one.op == "places" else [at.value] * (at.value < self.length)  # type: ignore[no-any-return]
+        return ()
+
+    def _survey(self, block: Block) -> None:
+        for atom, found in users(block).items():
+            self.uses[atom] += found
+        for one in block.statements:
+            for inner in one.blocks:
+                self._survey(inner)
+            places = frozenset(self._picked(one)).union(*(self.places.get(r, ()) for r in one.reads))
+            if places and self.lists.keys().isdisjoint(one.targets):
+                self.places.update(dict.fromkeys(one.targets, places))
+                self.makers.update(dict.fromkeys(one.targets, one))
+
+    # Rolling up
+
+    def _rolled_up(self, one: Statement) -> list[Statement] | None:
+        if not (one.targets and one.targets[0] in self.places):
+            return None
+        if one.op == "tuple" and is_order_unread(one.targets, self.uses):
+            items = one.args
+        elif one.op in _READER_OF and any(use.op != one.op for use in self.uses[one.targets[0]]):
+            items = list(self._operands(one))
+        else:
+            return None
+        readers = Counter(place for item in items for place in self.places.get(item, ()))
+        groups = defaultdict(list)
+        for item in items:
+            own = [place for place in self.places.get(item, ()) if readers[place] == 1]
+            cone = self._cone(item, own[0]) if len(own) == 1 else None
+            groups[cone and cone[0]].append((item, own, cone))
+        found: list[Statement] = []
+        parts: list[Atom] = []
+        others: list[Atom] = []
+        for group in groups.values():
+            if len(group) == 1 or not (cone := group[0][2]):
+                others += [item for item, *_ in group]
+                continue
+            places, (_, lists, body) = Fixed(tuple([own[0] for _, own, _ in group])), cone
+            picked = [_made(found, "places", whole, places) for whole in lists]
+            each = copied(Statement("each", picked, [Temp()], one.site, [body]), {})
+            found.append(each)
+            parts.append(each.targets[0])
+        if not parts:
+            return None
+        if one.op == "tuple":
+            parts += [_made(found, "tuple", *others)] if others else []
+            _joined(found, "concat", parts, one.targets[0])
+        else:
+            reader, default = _READER_OF[one.op], [NONE] * (one.op != "add")
+            totals = [_made(found, reader, part, *default) for part in parts]
+            _joined(found, one.op, [*totals, *others], one.targets[0])
+        return found
+
+    def _operands(self, one: Statement) -> Iterator[Atom]:
+        """Those of a chain of additions, or the like. A part that is used twice stays whole."""
+        unread, seen = list(one.args), set()
+        while unread:
+            maker = self.makers.get(atom := unread.pop())
+            if maker and maker.op == one.op and atom not in seen:
+                seen.add(atom)
+                unread += maker.args
+            else:
+                yield atom
+
+    def _cone(self, item: Atom, place: int) -> tuple[Hashable, list[Atom], Block] | None:
+        """How a value follows from one place: a form, the lists, and a body for an `each`."""
+        picks: list[Statement] = []
+        steps: dict[Statement, None] = {}
+
+        def follows(atom: Atom) -> bool:
+            one = self.makers.get(atom)
+            if not one or place not in self.places[atom] or one in steps or one in picks:
+                return True
+            if self._picked(one):
+                picks.append(one)
+                return True
+            is_plain = not (one.random or one.fails) and all(map(follows, one.reads))
+            steps[one] = None
+            return is_plain and len(steps) <= _LONGEST_CONE
+
+        if not follows(item):
+            return None
+        body = Block([one.targets[0] for one in picks], steps, [TRUE, item])
+        lists, outer = [one.args[0] for one in picks], body.reads()
+        numbers = {read: at for at, read in enumerate(outer)}
+        form = form_of(Statement("each", (), (), None, [body]), numbers)
+        return (form, *lists, *outer), lists, body
+
+    # Dealing
+
+    def _is_read_only_by_place(self, block: Block) -> bool:
+        """Or else as a whole, in no order."""
+
+        def unplaced(one: Statement) -> list[Statement] | None:
+            return [Statement("size", one.args[:1], one.targets)] if self._picked(one) else None
+
+        return is_order_unread(self.origin.targets, users(_rewritten(block, unplaced)))
+
+    def _in_hands(self, block: Block, hands: list[list[int]]) -> list[Statement]:
+        parts: defaultdict[Atom, list[Atom]] = defaultdict(list)
+        origin, deck = self.origin, self.origin.args[0]
+
+        def deal(one: Statement) -> list[Statement]:
+            nonlocal deck
+            found: list[Statement] = []
+            for at, hand in enumerate(hands):
+                if one.op == "draw":
+                    made = [_made(found, "draw", deck, Fixed(len(hand)))]
+                    found[-1].site = one.site
+                    deck = _made(found, "without", deck, deck, *made)
+                else:
+                    is_origin = one.targets == origin.targets
+                    args = [Fixed(tuple(hand)) if is_origin else parts[a][at] for a in one.args]
+                    found.append(
+                        copied(Statement(one.op, args, one.targets, one.site, one.blocks), {})
+                    )
+                    made = found[-1].targets
+                for whole, part in zip(one.targets, made, strict=True):
+                    part.length = len(hand)
+                    parts[whole].append(part)
+            for whole in one.targets:
+                _joined(found, "concat", parts[whole], whole)
+            return found
+
+        def change(one: Statement) -> list[Statement] | None:
+            if one.targets and one.targets[0] in self.lists:
+                return deal(one)
+            if one.op == "draw" and (before := dealt_before(one.args[0])):
+                if before.targets == origin.targets:
+                    return [Statement("draw", [deck, one.args[1]], one.targets, one.site)]
+            if not (places := self._picked(one)):
+                return None
+            pairs = zip(parts[one.args[0]], hands, strict=True)
+            own = [part for part, hand in pairs if hand[0] in places]
+            if one.op == "item":
+                return [Statement("top", [*own, NONE], one.targets)]
+            _joined(found := list[Statement](), "concat", own, one.targets[0])
+            return found
+
+        return _rewritten(block, change).statements
