@@ -279,6 +279,8 @@ READINGS["list"] += [
 ]
 READINGS["int"] += [
     *["highest(1..3, by=count(<pool>, it))", "(highest(a, by=count(<pool>, it)) + 0)"],
+    *["sum(lowest(<pool>, sets(a)[1].size))", "((sets(a)[1] > sets(b)[1]) + 0)"],
+    *["((sets(<pool>).size >= sets(<pool>).size) + 0)", "((highest(a) == highest(b)) + 0)"],
     *["(lowest(b, by=count(a, > it)) + 0)", "highest(<pool>, default=1)"],
 ]
 CARD_READINGS = [
@@ -343,6 +345,7 @@ SHUFFLED = [f"draw({DECK}, 4)", "draw(0..4, 4)", "1d3 + 0 for n in 1..4", "1d2 f
 PLACES = ["1..2", "3..4", "2..4", "[1, 4]", "1..3", "1..4"]
 AT_A_PLACE = ["(h[i] + 0)", "h[i] % 3", "halves[i]", "h[i] - halves[i]", "(h[i] > h[4]) + 0"]
 AT_A_PLACE += ["(if h[i] > 1 then count(halves, h[i]) else 0)", "h[i] * i", "6 // h[i]"]
+AT_A_PLACE += ["6 // (h[i] + 1)"]
 OF_SOME_PLACES = [
     *["sum(SOME)", "highest(SOME)", "lowest(SOME)", "sets(SOME)[1].size", "count(unique(SOME))"],
     *["count(x > y for x, y in pairs(sorted(SOME), sorted(SOME)))", "any(SOME, 1)", "first(SOME)"],
@@ -358,7 +361,14 @@ def places_rule(choose):
     if DECK in steps["h"]:
         readings += choose([[f"sum(draw(without({DECK}, h), 1))"], ["sum(without(h, SOME))"], []])
     value = " + ".join(f"{7**at} * {reading}" for at, reading in enumerate(readings))
-    value = re.sub("SOME", lambda _: f"({choose(AT_A_PLACE)} for i in {choose(PLACES)})", value)
+
+    def some(_):
+        item, places = choose(AT_A_PLACE), choose(PLACES)
+        numbered = f"x, i in pairs(h, 1..4) if i in {places}"
+        filtered = f"i in {places} if h[i] != 2"
+        return f"({item} for {choose([f'i in {places}'] * 2 + [numbered, filtered])})"
+
+    value = re.sub("SOME", some, value)
     return _rule(steps | {"value": value})
 
 

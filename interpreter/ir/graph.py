@@ -14,7 +14,7 @@ Each temporary is made once, by one statement. An operation is a primitive, or o
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from ..dsl.core.nodes import Site
@@ -113,11 +113,15 @@ def everything_in(statements: Iterable[Statement]) -> Iterator[Statement]:
             yield from everything_in(block.statements)
 
 
-def needed(statements: Sequence[Statement], results: Iterable[Atom]) -> list[Statement]:
-    """The statements that the results need or that can fail, left as they are."""
+def needed(
+    statements: Sequence[Statement], results: Iterable[Atom], spare: Container[Temp] = ()
+) -> list[Statement]:
+    """The statements that the results need or that can fail, left as they are. Those that make a
+    `spare` value have their failures found elsewhere."""
     live, kept = set(temps(results)), []
     for statement in reversed(statements):
-        if statement.fails or not live.isdisjoint(statement.targets):
+        is_check = statement.fails and not any(one in spare for one in statement.targets)
+        if is_check or not live.isdisjoint(statement.targets):
             live.update(statement.reads)
             kept.append(statement)
     return kept[::-1]

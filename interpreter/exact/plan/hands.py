@@ -11,19 +11,30 @@ statement, which picks items from a list. Those statements then tell what the ha
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
 
-from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, everything_in, needed, users
-from houserule.ir.shapes import NONE, TRUE
+from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, everything_in, users
+from houserule.ir.shapes import NONE, TRUE, made_by
 
+from .editing import added, copied, rewritten
 from .forms import form_of
-from .moving_readers import copied
 from .orders import is_order_unread
 from .origins import dealt_before, ignores_items
 
 _READER_OF = {"add": "sum", "larger": "top", "smaller": "bottom"}
 _MOST_SINGLES = 8
 _LONGEST_CONE = 60
+_Row = tuple[Atom, Atom]  # whether an item is kept, and the item
+
+
+class _Cone(NamedTuple):
+    """How a row follows from one place of some lists, as the body of an `each`."""
+
+    place: int
+    lists: list[Atom]
+    body: Block
+    form: Hashable
 
 
 def dealt_as_hands(block: Block) -> list[Statement]:
@@ -38,7 +49,7 @@ def dealt_as_hands(block: Block) -> list[Statement]:
 
 def _keeps_all(each: Statement) -> bool:
     keep = each.blocks[0].results[0]
-    return isinstance(keep, Fixed) and bool(keep.value) and not each.fails
+    return isinstance(keep, Fixed) and bool(keep.value)
 
 
 def _length(one: Statement) -> int:
@@ -50,28 +61,10 @@ def _length(one: Statement) -> int:
     return 0
 
 
-def _rewritten(block: Block, change: Callable[[Statement], list[Statement] | None]) -> Block:
-    """A copy with other statements for those that `change` answers, at any depth."""
-    found: list[Statement] = []
-    for one in block.statements:
-        if one.blocks:
-            blocks = [_rewritten(inner, change) for inner in one.blocks]
-            if any(a.statements != b.statements for a, b in zip(blocks, one.blocks, strict=True)):
-                one = Statement(one.op, one.args, one.targets, one.site, blocks)
-        found += change(one) or [one]
-    return Block(block.params, needed(found, block.results), block.results)
-
-
-def _made(found: list[Statement], op: str, *args: Atom, blocks: Sequence[Block] = ()) -> Temp:
-    found.append(Statement(op, args, [target := Temp()], None, blocks))
-    target.maker = found[-1]
-    return target
-
-
 def _joined(found: list[Statement], op: str, parts: Sequence[Atom], target: Temp) -> None:
     whole, *others = parts
     for other in others:
-        whole = _made(found, op, whole, other)
+        whole = added(found, op, whole, other)
     found.append(Statement("same", [whole], [target]))
 
 
@@ -88,12 +81,14 @@ class _Dealer:
         self.makers: dict[Atom, Statement] = {}
         self.places: dict[Atom, frozenset[int]] = {}  # those that a value is worked out from
         self.uses: defaultdict[Atom, list[Statement]] = defaultdict(list)
+        self.homes: dict[Atom, Block] = {}
+        self.moved: set[Temp] = set()  # into an `each` in their own block
 
     def dealt(self) -> list[Statement] | None:
         if not any(self._picked(one) for one in everything_in(self.block.statements)):
             return None
         self._survey(self.block)
-        block = _rewritten(self.block, self._rolled_up)
+        block = rewritten(self.block, self._rolled_up, self.moved)
         picks = [found for one in everything_in(block.statements) if (found := self._picked(one))]
         alike = defaultdict(list)
         for place in range(self.length):
@@ -109,7 +104,7 @@ class _Dealer:
     def _picked(self, one: Statement) -> Sequence[int]:
         if one.op in ("item", "places") and one.args[0] in self.lists:
             if isinstance(at := one.args[1], Fixed):
-                return at.value if one.op == "places" else [at.value] * (at.value < self.length)  # type: ignore[no-any-return]
+                return at.value if one.op == "places" else [at.value] * (at.value < self.length)
         return ()
 
     def _survey(self, block: Block) -> None:
@@ -118,50 +113,62 @@ class _Dealer:
         for one in block.statements:
             for inner in one.blocks:
                 self._survey(inner)
-            places = frozenset(self._picked(one)).union(*(self.places.get(r, ()) for r in one.reads))
+            places = frozenset(self._picked(one)).union(
+                *(self.places.get(r, ()) for r in one.reads)
+            )
             if places and self.lists.keys().isdisjoint(one.targets):
                 self.places.update(dict.fromkeys(one.targets, places))
                 self.makers.update(dict.fromkeys(one.targets, one))
+                self.homes.update(dict.fromkeys(one.targets, block))
 
     # Rolling up
 
     def _rolled_up(self, one: Statement) -> list[Statement] | None:
-        if not (one.targets and one.targets[0] in self.places):
+        if not (one.targets and one.targets[0] in self.places and (rows := self._rows(one))):
             return None
-        if one.op == "tuple" and is_order_unread(one.targets, self.uses):
-            items = one.args
-        elif one.op in _READER_OF and any(use.op != one.op for use in self.uses[one.targets[0]]):
-            items = list(self._operands(one))
-        else:
-            return None
-        readers = Counter(place for item in items for place in self.places.get(item, ()))
+        reads = [frozenset[int]().union(*(self.places.get(a, ()) for a in row)) for row in rows]
+        readers = Counter(place for places in reads for place in places)
         groups = defaultdict(list)
-        for item in items:
-            own = [place for place in self.places.get(item, ()) if readers[place] == 1]
-            cone = self._cone(item, own[0]) if len(own) == 1 else None
-            groups[cone and cone[0]].append((item, own, cone))
+        for row, places in zip(rows, reads, strict=True):
+            own = [place for place in places if readers[place] == 1]
+            cone = self._cone(row, own[0]) if len(own) == 1 else None
+            groups[cone and cone.form].append((row, cone))
         found: list[Statement] = []
         parts: list[Atom] = []
-        others: list[Atom] = []
+        others: list[_Row] = []
         for group in groups.values():
-            if len(group) == 1 or not (cone := group[0][2]):
-                others += [item for item, *_ in group]
+            if len(cones := [cone for _, cone in group if cone]) < 2:
+                others += [row for row, _ in group]
                 continue
-            places, (_, lists, body) = Fixed(tuple([own[0] for _, own, _ in group])), cone
-            picked = [_made(found, "places", whole, places) for whole in lists]
-            each = copied(Statement("each", picked, [Temp()], one.site, [body]), {})
-            found.append(each)
-            parts.append(each.targets[0])
+            at, home = Fixed(tuple([cone.place for cone in cones])), self.homes[one.targets[0]]
+            picked = [added(found, "places", whole, at) for whole in cones[0].lists]
+            found.append(copied(Statement("each", picked, [Temp()], one.site, [cones[0].body]), {}))
+            parts += found[-1].targets
+            made = (t for cone in cones for step in cone.body.statements for t in step.targets)
+            self.moved.update(target for target in made if self.homes[target] is home)
         if not parts:
             return None
-        if one.op == "tuple":
-            parts += [_made(found, "tuple", *others)] if others else []
-            _joined(found, "concat", parts, one.targets[0])
-        else:
+        flags, items = [flag for flag, _ in others], [item for _, item in others]
+        if one.op in _READER_OF:
             reader, default = _READER_OF[one.op], [NONE] * (one.op != "add")
-            totals = [_made(found, reader, part, *default) for part in parts]
-            _joined(found, one.op, [*totals, *others], one.targets[0])
+            parts = [*(added(found, reader, part, *default) for part in parts), *items]
+        elif others:
+            parts.append(added(found, "tuple", *items))
+            if one.op == "compress":
+                parts[-1] = added(found, "compress", parts[-1], added(found, "tuple", *flags))
+        _joined(found, one.op if one.op in _READER_OF else "concat", parts, one.targets[0])
         return found
+
+    def _rows(self, one: Statement) -> list[_Row]:
+        """What the statement gathers, if their order does not matter."""
+        if one.op in _READER_OF and any(use.op != one.op for use in self.uses[one.targets[0]]):
+            return [(TRUE, item) for item in self._operands(one)]
+        if one.op not in ("tuple", "compress") or not is_order_unread(one.targets, self.uses):
+            return []
+        if one.op == "tuple":
+            return [(TRUE, item) for item in one.args]
+        items, flags = (made_by(arg, "tuple") for arg in one.args)
+        return list(zip(flags, items, strict=True)) if items and flags else []
 
     def _operands(self, one: Statement) -> Iterator[Atom]:
         """Those of a chain of additions, or the like. A part that is used twice stays whole."""
@@ -174,8 +181,7 @@ class _Dealer:
             else:
                 yield atom
 
-    def _cone(self, item: Atom, place: int) -> tuple[Hashable, list[Atom], Block] | None:
-        """How a value follows from one place: a form, the lists, and a body for an `each`."""
+    def _cone(self, row: _Row, place: int) -> _Cone | None:
         picks: list[Statement] = []
         steps: dict[Statement, None] = {}
 
@@ -186,17 +192,17 @@ class _Dealer:
             if self._picked(one):
                 picks.append(one)
                 return True
-            is_plain = not (one.random or one.fails) and all(map(follows, one.reads))
+            is_plain = not one.random and all(map(follows, one.reads))
             steps[one] = None
             return is_plain and len(steps) <= _LONGEST_CONE
 
-        if not follows(item):
+        if not all(map(follows, row)):
             return None
-        body = Block([one.targets[0] for one in picks], steps, [TRUE, item])
+        body = Block([one.targets[0] for one in picks], steps, row)
         lists, outer = [one.args[0] for one in picks], body.reads()
         numbers = {read: at for at, read in enumerate(outer)}
         form = form_of(Statement("each", (), (), None, [body]), numbers)
-        return (form, *lists, *outer), lists, body
+        return _Cone(place, lists, body, (form, *lists, *outer))
 
     # Dealing
 
@@ -206,7 +212,7 @@ class _Dealer:
         def unplaced(one: Statement) -> list[Statement] | None:
             return [Statement("size", one.args[:1], one.targets)] if self._picked(one) else None
 
-        return is_order_unread(self.origin.targets, users(_rewritten(block, unplaced)))
+        return is_order_unread(self.origin.targets, users(rewritten(block, unplaced)))
 
     def _in_hands(self, block: Block, hands: list[list[int]]) -> list[Statement]:
         parts: defaultdict[Atom, list[Atom]] = defaultdict(list)
@@ -217,9 +223,9 @@ class _Dealer:
             found: list[Statement] = []
             for at, hand in enumerate(hands):
                 if one.op == "draw":
-                    made = [_made(found, "draw", deck, Fixed(len(hand)))]
+                    made = [added(found, "draw", deck, Fixed(len(hand)))]
                     found[-1].site = one.site
-                    deck = _made(found, "without", deck, deck, *made)
+                    deck = added(found, "without", deck, deck, *made)
                 else:
                     is_origin = one.targets == origin.targets
                     args = [Fixed(tuple(hand)) if is_origin else parts[a][at] for a in one.args]
@@ -249,4 +255,4 @@ class _Dealer:
             _joined(found := list[Statement](), "concat", own, one.targets[0])
             return found
 
-        return _rewritten(block, change).statements
+        return rewritten(block, change).statements

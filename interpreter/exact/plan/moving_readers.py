@@ -6,9 +6,10 @@ leaves the branch, where otherwise every roll of the dice would.
 
 from __future__ import annotations
 
-from houserule.ir.graph import LOOPS, Atom, Block, Statement, Temp
+from houserule.ir.graph import LOOPS, Block, Statement, Temp
 from houserule.ir.shapes import NONE, is_fixed_as
 
+from .editing import copied
 from .pool_rewrites import ON_POOLS
 
 _ON_LISTS = ON_POOLS | {"sized"}
@@ -50,23 +51,3 @@ def _move_into(reader: Statement, maker: Statement) -> None:
             arm.statements.append(copy)
             arm.results += copy.targets
     maker.targets += reader.targets
-
-
-def copied(statement: Statement, renamed: dict[Temp, Atom]) -> Statement:
-    def old(atoms: list[Atom]) -> list[Atom]:
-        return [renamed.get(atom, atom) if isinstance(atom, Temp) else atom for atom in atoms]
-
-    def new(temps: list[Temp]) -> list[Temp]:
-        made = [Temp(temp.depth, temp.length) for temp in temps]
-        renamed.update(zip(temps, made, strict=True))
-        return made
-
-    def block(original: Block) -> Block:
-        params = new(original.params)
-        statements = [copied(inner, renamed) for inner in original.statements]
-        copy = Block(params, statements, old(original.results))
-        copy.cost = original.cost
-        return copy
-
-    args, blocks = old(statement.args), list(map(block, statement.blocks))
-    return Statement(statement.op, args, new(statement.targets), statement.site, blocks)

@@ -25,7 +25,7 @@ def is_order_unread(lists: Sequence[Temp], uses: Uses, is_nested: bool = False) 
             if set(use.args).isdisjoint(lists):
                 return True
             body = use.blocks[0]
-            if use.fails or not set(use.args) <= set(lists):
+            if not set(use.args) <= set(lists):
                 return False
             if is_nested and not is_order_unread(body.params, users(body)):
                 return False

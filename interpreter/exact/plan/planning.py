@@ -178,7 +178,8 @@ def _general(context: Pass, region: Region, reads: list[Temp]) -> Kernel:
             plain = fuse_plainly(context, whole)
         return plan_statements(context, reads, plain, whole.results)
 
-    parts = region.sources, region.formula, first and first.formula, listing, region.counts
+    handed_on = first.formula if first else None
+    parts = region.sources, region.formula, handed_on, listing, region.counts
     return GeneralKernel(context, region.site, reads, *parts, closed)
 
 

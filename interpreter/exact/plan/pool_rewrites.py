@@ -38,6 +38,8 @@ def rewritten(b: Builder, name: str, args: Sequence[Value], site: Site | None) -
     halves, nested = made_by(items, "concat"), made_by(items, "flatten")
     if name == "without":
         return _dropping(b, args, site)
+    if name == "pairs":
+        return _numbered(b, [items, *rest], site)
     if name == "repeat":
         if (faces := _set_among(b.atom(items), b.atom(rest[0]))) is None:
             return None
@@ -71,7 +73,26 @@ def rewritten(b: Builder, name: str, args: Sequence[Value], site: Site | None) -
     return None
 
 
-REWRITTEN = frozenset({*COMBINED_BY, "contains", "without", "fold", "sets", "runs", "repeat"})
+REWRITTEN = {*COMBINED_BY, "contains", "without", "fold", "sets", "runs", "repeat", "pairs"}
+
+
+def _numbered(b: Builder, sides: Sequence[Value], site: Site | None) -> Value | None:
+    """`pairs(cards, 1..5)` is written out, since it reads the cards by place."""
+    lengths = [shapes.length_of(side) or 0 for side in sides]
+    if not (any(type(side) is Fixed for side in sides) and any(map(_is_drawn, sides))):
+        return None
+    if not 0 < min(lengths) <= shapes.MOST_UNROLLED:
+        return None
+    return shapes.record(
+        [
+            shapes.record([rewrites.apply(b, "item", [side, Fixed(at)], site) for side in sides])
+            for at in range(min(lengths))
+        ]
+    )
+
+
+def _is_drawn(items: Value) -> bool:
+    return bool(made_by(items, "draw")) or any(map(_is_drawn, made_by(items, "each")))
 
 
 def _dropping(b: Builder, args: Sequence[Value], site: Site | None) -> Value | None:

@@ -11,7 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from houserule.ir.graph import Atom, Block, Statement, Temp, needed, users
-from houserule.runtime.primitives.table import SCALAR
+from houserule.ir.shapes import is_fixed_as, made_by
+from houserule.runtime.primitives.table import SCALAR, TEST
 
 from ..chains.clock import deferred
 from ..sweep.kernel import Source
@@ -20,6 +21,7 @@ from .fused import Fused
 from .hands import dealt_as_hands
 from .orders import sorted_before_choosing
 from .origins import is_origin, sources_of
+from .pair_fields import with_narrow_pairs
 from .pure_branches import separated
 from .rerolls import taken_apart
 from .separate_rolls import pooled
@@ -72,6 +74,7 @@ def fuse(context: Pass, block: Block) -> list[Statement]:
     if not any(one.random for one in block.statements):
         return block.statements
     block = Block((), sorted_before_choosing(block), block.results)
+    block.statements = with_narrow_pairs(block)
     block.statements = dealt_as_hands(block)
     block.statements = list(deferred(pooled(block)))
     hard: dict[Statement, int | None] = {}
@@ -109,6 +112,7 @@ def gathered(block: Block, seeds: set[Statement], may_split: bool = True) -> lis
     makers = {target: one for one in statements for target in one.targets}
     places, lists = set(statements), set[Temp]()
     _find_lists(statements, lists)
+    lists.difference_update(_met_by_sizes(statements))
     while True:
         unread = list(members)
         while unread:
@@ -160,6 +164,25 @@ def _find_lists(statements: Iterable[Statement], lists: set[Temp]) -> None:
         elif is_origin(one) or (one.op not in _READERS and not lists.isdisjoint(one.reads)):
             if one.op not in SCALAR or one.op in ("pick", "after", "present"):
                 lists.update(one.targets)
+
+
+def _met_by_sizes(statements: Iterable[Statement]) -> Iterator[Temp]:
+    """Lists of the sizes of sets, which are set against each other. Each takes few forms, and is
+    not known before its last die, so it is best found alone."""
+
+    def is_sizes(items: Temp) -> bool:
+        if not (one := items.maker) or one.op not in ("each", "same", "sized"):
+            return False
+        fields = [inner for body in one.blocks for inner in body.statements if inner.op == "item"]
+        if not fields:
+            return all(map(is_sizes, one.reads))
+        is_of_groups = bool(made_by(one.args[0], "sets", "runs"))
+        return is_of_groups and all(is_fixed_as(inner.args[1], 0) for inner in fields)
+
+    for one in statements:
+        if one.op == "pairs" or one.op in TEST:
+            if len(one.reads) == 2 and all(map(is_sizes, one.reads)):
+                yield from one.reads
 
 
 def _between(statements: Sequence[Statement], members: set[Statement]) -> set[Statement]:

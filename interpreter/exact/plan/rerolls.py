@@ -9,7 +9,7 @@ from __future__ import annotations
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp
 from houserule.ir.shapes import FALSE, TRUE
 
-from .moving_readers import copied
+from .editing import copied
 from .orders import Uses, is_order_unread
 from .origins import ignores_items
 

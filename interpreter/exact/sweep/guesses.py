@@ -73,7 +73,7 @@ class Guesser(Translator):
 
     def step(self, statement: Statement, values: Values) -> Any:
         room = self.room
-        if statement.op in ("each", "repeat", "without"):
+        if statement.op in ("each", "repeat", "without", "keep"):
             values.update({read: self._guessed(values[read]) for read in self._asked(statement)})
             self.room = 0  # what is worked out for one item is not worth a guess
         elif statement.op in TEST and room:

@@ -370,13 +370,20 @@ class Terms:
                     return test is operator.ne
             elif ours[0] == ours[1] == theirs[0] == theirs[1]:
                 return test is operator.eq
-        if type(right) is not Term and right is not None and left.op in ("extreme", "best"):
-            # Of a best so far that falls short, it does not matter by how much.
-            pick, held, *rivals = left.args if left.op == "extreme" else (left.args[0], None, left)
-            if held is None or pick(held, right) != held:
-                if (short := _just_short(pick, right)) is not None:
-                    left = self.node("extreme", pick, short, *rivals)
-        return self.node("compared", test, left, right)
+        left = self._short_of(left, right)
+        return self.node("compared", test, left, self._short_of(right, left))
+
+    def _short_of(self, term: Any, other: Any) -> Any:
+        """Of a best so far that falls short of the other side, it does not matter by how much."""
+        if type(term) is not Term or term.op not in ("extreme", "best"):
+            return term
+        pick, held, *rivals = term.args if term.op == "extreme" else (term.args[0], None, term)
+        if type(bar := other) is Term:
+            bar = other.args[1] if other.op == "extreme" and other.args[0] is pick else None
+        if bar is None or (held is not None and pick(held, bar) == held):
+            return term
+        short = _just_short(pick, bar)
+        return term if short is None else self.node("extreme", pick, short, *rivals)
 
     def extreme(self, pick: Callable[..., Any], *rivals: Any) -> Any:
         """The `max` or `min` of those that have a value."""

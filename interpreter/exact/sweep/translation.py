@@ -210,6 +210,11 @@ class Translator(ListOrder):
     def _on_missing(self, term: Any) -> Any:
         return False if is_list(term) else self.missing(term)
 
+    def _on_fold(self, term: Any) -> Any:
+        """Only text is changed by it."""
+        fold, options = self.function("fold"), self.options(term := self.listed(term))
+        return term if options and all(fold(v) == v for v in options) else self.applied(fold, term)
+
     def _on_not(self, term: Any) -> Any:
         return self.choice(term, True, False)
 

@@ -160,7 +160,11 @@ def test_pools_with_too_many_rolls_to_list():
             " - sets(a[i] % 13 for i in [1, 3, 5, 7, 9])[1].size",
         ),
         ("draw(0..51, 13)", "count(a, it % 4 == a[13] % 4)", "count(a, it // 13 == a[1] // 13)"),
-        ("12d10", "sum(x for x in a if x not in 1..2 and x + 1 not in a)", "sum(x for x in a if x > 2 and count(a, x + 1) == 0)"),
+        (
+            "12d10",
+            "sum(x for x in a if x not in 1..2 and x + 1 not in a)",
+            "sum(x for x in a if x > 2 and count(a, x + 1) == 0)",
+        ),
         ("12d8", "highest(reversed(1..8), by=count(a, it))", "sets(a)[1].face"),
         ("16d8", "count(a, sets(a)[1].face)", "sets(a)[1].size"),
     ],
