@@ -25,7 +25,7 @@ Path = list[tuple[dict[int, int], int, int]]
 Move = tuple[int, int, int]  # a place on a path, what it adds to a cell's key, and the ways to it
 
 _BATCH = 50
-_MANY_STATES = 100
+_MANY_STATES = 1_000
 _WORTHWHILE = 0.85
 # At a place on a path, more dice matter, or they do not, or it is just as the place before.
 _OPEN, _ENDS, _ENDS_ALIKE = range(3)
