@@ -306,7 +306,8 @@ def workbench_rows() -> Rows:
 def _visit(game: str, bench: Bench) -> Row:
     (ours,) = bench.in_turn(_ours("visits", "measure", game), runs=1)
     megabytes = ours["bytes"] / 1e6
-    cells = [_time(ours["book"]), _time(ours["wall"]), f"{megabytes:.1f} MB", "5 s, 15 MB"]
+    cells = [_time(ours[one]) for one in ("book", "wall", "cpu")]
+    cells += [f"{megabytes:.1f} MB", "5 s, 15 MB"]
     return Row(cells, ours["wall"] < 5 and megabytes < 15)
 
 
@@ -410,7 +411,7 @@ SECTIONS = [
         site_rows,
         "A first visit, by the clock, to a host on the same machine that compresses nothing. "
         "It needs Chromium and the `test` extra.",
-        ("rulebook", "first roll", "fetched by then", "target"),
+        ("rulebook", "first roll", "browser's processor time", "fetched by then", "target"),
     ),
     Section(
         "Scaling",

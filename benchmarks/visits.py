@@ -17,7 +17,10 @@ from measuring import Report
 
 
 def measure(game: str) -> Report:
-    """The host is on this machine, and compresses nothing. Each file is counted once."""
+    """The host is on this machine, and compresses nothing. Each file is counted once.
+
+    `cpu` is that of all the browser's processes together.
+    """
     from playwright.sync_api import sync_playwright
 
     fetched: set[Path] = set()
@@ -32,8 +35,14 @@ def measure(game: str) -> Report:
         host = ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder))
         Thread(target=host.serve_forever, daemon=True).start()
         chromium = shutil.which("chromium")
-        page = playwright.chromium.launch(executable_path=chromium, args=QUIET.split()).new_page()
-        started = perf_counter()
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET.split())
+        page, session = browser.new_page(), browser.new_browser_cdp_session()
+
+        def used() -> dict[int, float]:
+            processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+            return {one["id"]: one["cpuTime"] for one in processes}
+
+        before, started = used(), perf_counter()
         page.goto(f"http://127.0.0.1:{host.server_port}/")
         page.frame_locator("iframe").locator("h1").wait_for()
         book = perf_counter() - started
@@ -41,5 +50,6 @@ def measure(game: str) -> Report:
         page.get_by_role("button", name="Roll once").click()
         page.wait_for_selector("#rolled .outcome")
         wall = perf_counter() - started
+        cpu = sum(seconds - before.get(process, 0) for process, seconds in used().items())
         size = sum(path.stat().st_size for path in list(fetched) if path.is_file())
-    return {"cpu": wall, "wall": wall, "book": book, "bytes": size}
+    return {"cpu": cpu, "wall": wall, "book": book, "bytes": size}

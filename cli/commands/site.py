@@ -42,9 +42,13 @@ def site(ruleset: str | None, output: Path) -> None:
     except OSError as error:
         place = f" ({error.filename})" if error.filename else ""
         raise Error(f"Cannot write {output}: {error.strerror}{place}.") from None
+    for warning in built.warnings:
+        say(Styled(warning, "warning"), err=True)
     say(f"Wrote {output}, {sum(map(len, built.files.values())) / 1e6:.0f} MB.")
     if names := built.published:
         more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
         say(f"Anyone who visits it can read {', '.join(names[:_MOST_NAMED])}{more}.")
     if output.is_dir():
         say(f'To try it, run `python -m http.server -b 127.0.0.1 -d "{output}"`.')
+    else:
+        say("Upload it to a host that takes a zip, such as itch.io. To try it, build a folder.")

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { fragmentOf, sharedIn } from "../../workbench/page/site/links.js";
+import { fragmentOf, isLink, sharedIn } from "../../workbench/page/site/links.js";
 import { queued } from "../../workbench/page/site/queue.js";
 
 const SHARED = { game: "mine.yaml", saved: {}, drafts: { "mine.yaml": "title: Café 🎲" }, question: { rule: "toss" } };
@@ -14,7 +14,11 @@ test("a link holds what was shared, whatever punctuation follows it", async () =
 
 test("a link that is cut off anywhere says so", async () => {
   const whole = await fragmentOf(SHARED);
-  for (let end = "#share=".length; end < whole.length; end++) await assert.rejects(sharedIn(whole.slice(0, end)), /cut off/);
+  for (let end = "#s".length; end < whole.length; end++) {
+    assert.ok(isLink(whole.slice(0, end)));
+    await assert.rejects(sharedIn(whole.slice(0, end)), /cut off/);
+  }
+  assert.ok(!["", "#", "#sheets"].some(isLink));
 });
 
 test("a link gives only texts, and not too many", async () => {

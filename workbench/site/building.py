@@ -21,22 +21,31 @@ from ..workspace import LIMITS
 from . import runtime
 from .engine import engine_files, notices
 
+# A browser runs no module from a `file:` address, so the page would be blank.
+_IF_A_FILE = (
+    'if (location.protocol === "file:") document.write("<p class=banner>This site needs a '
+    "web host. To try it here, run <code>python -m http.server -b 127.0.0.1</code> in its folder, "
+    'and open the address that this prints.</p>")'
+)
+_ITS_HASH = base64.b64encode(hashlib.sha256(_IF_A_FILE.encode()).digest()).decode()
 # A static host sends no policy, so the page states its own.
 _HEAD = (
     '<meta name="houserule-site" content="site.json">\n'
     '<meta http-equiv="Content-Security-Policy" content="default-src \'self\'; '
     "img-src 'self' data:; style-src 'self' 'unsafe-inline'; connect-src 'self' blob:; "
-    "script-src 'self' 'wasm-unsafe-eval'; base-uri 'none'; form-action 'none'\">\n"
+    f"script-src 'self' 'wasm-unsafe-eval' 'sha256-{_ITS_HASH}'; "
+    "base-uri 'none'; form-action 'none'\">\n"
 )
 _NOT_IN_STATIC = ("index.html", "offline.js", "ahead.mjs", "sources.txt")
 
 
 @frozen
 class Site:
-    """`published` names the author's files that are in it."""
+    """`published` names the author's files that are in it. `warnings` are the rulebook's."""
 
     files: dict[str, bytes]
     published: tuple[str, ...]
+    warnings: tuple[str, ...]
 
 
 def _digest(data: bytes) -> str:
@@ -105,8 +114,10 @@ def build(game: str | None, say: runtime.Say) -> Site:
     engine = engine_files(say)
     say("Writing the rulebook and the first chart.")
     site |= _opening(site, engine, runtime.pyodide(say))
+    left_out = site.pop("leftOut")
     title = html.escape((game and site.get("title")) or "houserule")
     page = (STATIC / "index.html").read_text("utf-8")
+    page = page.replace("</body>", f"<script>{_IF_A_FILE}</script>\n</body>")
     page = page.replace("<title>houserule", f"{_HEAD}<title>{title}")
     files = {
         "index.html": page.encode(),
@@ -126,4 +137,4 @@ def build(game: str | None, say: runtime.Say) -> Site:
         files[address], addresses[name] = data, address
     site["build"] = _digest(json.dumps([site, list(map(_digest, files.values()))]).encode())
     files["site.json"] = json.dumps(site, separators=(",", ":")).encode()
-    return Site(files, tuple(site["files"]))
+    return Site(files, tuple(site["files"]), tuple(left_out if game else ()))

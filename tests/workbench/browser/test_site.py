@@ -1,5 +1,6 @@
 """A built site on a plain file server, in headless Chromium. The first run fetches Pyodide."""
 
+import json
 import re
 import threading
 from functools import partial
@@ -9,8 +10,7 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect
 
-from houserule.workbench.site.building import build
-from houserule.workbench.site.output import write
+from houserule.workbench.site.building import game_folder
 
 BASE = """\
 title: Coins
@@ -26,6 +26,10 @@ rules:
     steps:
       call: {choose: [1, 2], prompt: How many coins?}
       won: call + who.luck
+  gift:
+    inputs: {who: Player}
+    steps:
+      coins: 1d6 + who.luck
 """
 GAME = """\
 extends: ../base.yaml
@@ -34,16 +38,20 @@ rules:
     steps:
       win: 1d6 > 3
 """
+NO_ENGINE = "Worker = class { postMessage() {} }"
 
 
 class Host(ThreadingHTTPServer):
-    """Holds back the engine until it `may_start`."""
+    """Holds back the engine until it `may_start`, and hangs up while it `is_down`."""
 
     def __init__(self, folder):
         asked, may_start = self.asked, self.may_start = [], threading.Event()
+        is_down = self.is_down = threading.Event()
 
         class Handler(SimpleHTTPRequestHandler):
             def send_head(self):
+                if is_down.is_set():
+                    return None
                 asked.append(self.path)
                 if "/engine/" in self.path:
                     may_start.wait()
@@ -63,19 +71,18 @@ class Host(ThreadingHTTPServer):
 
 
 @pytest.fixture
-def host(tmp_path):
+def game(tmp_path):
     (tmp_path / "private/players").mkdir(parents=True)
     (tmp_path / "private/secretive").mkdir()
     (tmp_path / "private/base.yaml").write_text(BASE)
     (tmp_path / "private/players/ann.yaml").write_text("luck: 40\n")
-    host = Host(tmp_path / "www")
+    (game := tmp_path / "private/secretive/game.yaml").write_text(GAME)
+    return game
 
-    def publish(text):
-        (game := tmp_path / "private/secretive/game.yaml").write_text(text)
-        write(tmp_path / "www/games/coins", build(str(game), print).files)
 
-    host.publish = publish
-    yield host
+@pytest.fixture
+def host(tmp_path):
+    yield (host := Host(tmp_path / "www"))
     host.close()
 
 
@@ -85,7 +92,7 @@ def profile(browser, host):
     contexts, faults = [], []
 
     def note(request):
-        if not request.url.startswith((host.address, "blob:", "data:")):
+        if not request.url.startswith((host.address, "blob:", "data:", "file:")):
             faults.append(request.url)
 
     def profile():
@@ -119,8 +126,10 @@ def contents(folder):
                 yield from map(archive.read, archive.namelist())
 
 
-def test_a_site_is_read_edited_played_shared_and_kept(host, profile, tmp_path):
-    host.publish(GAME)
+def test_a_site_is_read_edited_played_shared_and_kept(game, cli, host, profile, tmp_path):
+    built = cli(f"site {game} -o www/games/coins")
+    assert "can read ../base.yaml, ../players/ann.yaml, game.yaml." in built.stdout
+    assert "The chart of `gift` is left out" in built.stderr
     for data in contents(tmp_path / "www"):
         assert b"secretive" not in data and bytes(tmp_path) not in data
 
@@ -130,6 +139,8 @@ def test_a_site_is_read_edited_played_shared_and_kept(host, profile, tmp_path):
     odds, book = page.locator("#odds"), page.frame_locator("iframe")
     expect(book.locator("h1")).to_contain_text("Coins")
     expect(book.locator("img").first).to_have_attribute("src", re.compile("^data:image/svg"))
+    expect(page).to_have_title(re.compile("^Coins"))
+    expect(page.locator("#game")).not_to_contain_text("quad")
     press(page, "Odds")
     expect(odds.locator("svg")).to_contain_text("50.00%")
     expect(page.locator("#engine")).to_contain_text("Starting")
@@ -159,28 +170,36 @@ def test_a_site_is_read_edited_played_shared_and_kept(host, profile, tmp_path):
     expect(guest.locator("#odds")).to_contain_text("16.67%")
     expect(guest.locator(".cm-content")).to_contain_text("<b>bold</b>")
     press(guest, "Save")
-    expect(guest.locator("#game option:checked")).to_have_text("game.yaml")
-    guest.get_by_role("link", name="your own work").click()
-    press(guest, "Odds")
-    expect(guest.locator("#odds")).to_contain_text("50.00%")
+    expect(guest.locator("#saved")).to_have_text("Saved")
+    # Each start of the engine costs seconds, and the rest of this visit needs none.
+    guest.context.add_init_script(NO_ENGINE)
     guest.goto(host.address + link[link.index("#") : -9])
     expect(guest.get_by_role("alert").first).to_contain_text("cut off")
+    press(guest, "Odds")
+    expect(guest.locator("#odds")).to_contain_text("50.00%")
+    expect(guest.locator("#odds")).not_to_contain_text("16.67%")
     guest.close()
 
-    # A new build, and then no network
-    host.publish(GAME.replace("> 3", "> 1"))
-    page.reload()
-    expect(page.locator("header")).to_contain_text("kept as game-yours.yaml")
+    # No network, and then no room
     page.wait_for_selector("[data-kept=true]", state="attached")
-    host.close()
+    host.is_down.set()
     page.reload()
     press(page, "Odds")
-    expect(odds).to_contain_text("83.33%")
-    page.select_option("#game", "game-yours.yaml")
     expect(odds).to_contain_text("33.33%")
-
     page.evaluate("() => { IDBObjectStore.prototype.put = () => { throw new Error('Full.') } }")
     append(page, " + 1")
     press(page, "Save")
     expect(page.locator("#source")).to_contain_text("storage is full or blocked")
     expect(odds).to_contain_text("16.67%")
+
+    # A new build
+    published = tmp_path / "www/games/coins/site.json"
+    game.write_text(GAME.replace("> 3", "> 1"))
+    published.write_text(json.dumps(json.loads(published.read_text()) | game_folder(str(game))))
+    host.is_down.clear()
+    page.context.add_init_script(NO_ENGINE)
+    page.reload()
+    expect(page.locator("header")).to_contain_text("kept as game-yours.yaml")
+
+    page.goto(published.with_name("index.html").as_uri())
+    expect(page.locator("body")).to_contain_text("needs a web host", use_inner_text=True)

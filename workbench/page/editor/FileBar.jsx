@@ -4,9 +4,10 @@ import { useEffect, useState } from "preact/hooks";
 import { copyBundledGame, copyFile, revert, takeNewer } from "../files/actions.jsx";
 import { dialog } from "../files/Dialog.jsx";
 import { disk, drafts, isOnDisk, isOvertaken } from "../files/drafts.js";
-import { edited, files, game, isEditable, saveEdits, show, shown } from "../files/game.js";
+import { edited, files, game, isEditable, outline, saveEdits, show, shown } from "../files/game.js";
 import { isBundled, nameOf, suffixOf } from "../files/keys.js";
 import { Problems } from "../shell/Problems.jsx";
+import { isSite } from "../site/site.js";
 
 const fileName = (key) => nameOf(key) + (nameOf(key).toLowerCase().endsWith(suffixOf(key)) ? "" : ".yaml");
 
@@ -34,7 +35,7 @@ function FileMenu() {
 function Conflict({ file }) {
   return (
     <div class="banner conflict" role="alert">
-      <p>Another program has changed {fileName(file)}, and you have unsaved edits of it here.</p>
+      <p>{isSite ? "The site has a newer" : "Another program has changed"} {fileName(file)}, and you have unsaved edits of it here.</p>
       <button onClick={() => takeNewer(file)}>Load the newer file</button>
       <button onClick={() => copyFile(file)}>Save mine as a copy</button>
     </div>
@@ -43,6 +44,7 @@ function Conflict({ file }) {
 
 export function FileBar() {
   const key = shown.value;
+  const title = isSite && outline.value?.title;
   const isEdited = edited.value.length > 0;
   const needsCopy = edited.value.some(isBundled) || (isBundled(game.value) && !isEdited);
   // A refusal holds only for the drafts and the game that were refused.
@@ -56,7 +58,7 @@ export function FileBar() {
   }
 
   useEffect(() => {
-    document.title = `${isEdited ? "• " : ""}${nameOf(game.value)} – houserule`;
+    document.title = `${isEdited ? "• " : ""}${title || nameOf(game.value)} – houserule`;
     function onKey(event) {
       if (!(event.ctrlKey || event.metaKey) || event.altKey || event.key?.toLowerCase() !== "s") return;
       event.preventDefault();

@@ -6,7 +6,7 @@ import { nameOf } from "../files/keys.js";
 import { awaited, stalled } from "./remote.js";
 import { makeLink } from "./sharing.js";
 import { isBlocked, setAside } from "./shelf.js";
-import { isKept, isShared, shelf, trouble } from "./site.js";
+import { isKept, isOfOneGame, isShared, shelf, trouble } from "./site.js";
 import "./site.css";
 
 const LONG = 2000; // letters, which is the most that some chats take
@@ -47,7 +47,7 @@ export function SiteTools() {
   const share = async () => (dialog.value = <Share {...await makeLink(shelf.value)} />);
   return (
     <>
-      {game.value && <button class="share" onClick={share}>Share</button>}
+      {game.value && <button class="share" data-one-game={isOfOneGame.value} onClick={share}>Share</button>}
       <span id="engine" class="faint" role="status" data-kept={isKept.value}>{awaited.value}</span>
       {trouble.value && <Notice onHide={() => (trouble.value = "")}>{trouble.value}</Notice>}
       {stalled.value && <Notice>{stalled.value.message} {stalled.value.hint}</Notice>}

@@ -29,8 +29,11 @@ export function carrier(site, remote, shelf) {
     if (known.revision !== revision) {
       const listing = await ask();
       if (listing.problems) return listing;
+      // One game's site offers no other bundled games than its variants.
+      const isOffered = (key) => !site.game || key.startsWith(listing.first);
+      const offered = { games: listing.games.filter(isOffered), examples: listing.examples.filter(isOffered) };
       // The folder's name is what the page keeps its drafts under, and the stamp outlasts a worker.
-      known = { revision, listing: { ...listing, folder: shelf.name, stamp: String(revision) } };
+      known = { revision, listing: { ...listing, ...offered, folder: shelf.name, stamp: String(revision) } };
     }
     return known.listing.stamp === stamp ? { stamp } : known.listing;
   }

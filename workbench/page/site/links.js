@@ -6,7 +6,7 @@ const MOST_FILES = 100;
 
 export class BadLink extends Error {}
 
-export const isLink = (fragment) => fragment.startsWith(START);
+export const isLink = (fragment) => fragment.length > 1 && START.startsWith(fragment.slice(0, START.length));
 
 /** Gzip ends in a checksum, so a link that is cut off or mistyped is never taken for a whole one. */
 export async function fragmentOf(shared) {

@@ -23,7 +23,7 @@ export function openingAnswer(site, route, { drafts, ...body }, saved) {
   return found && structuredClone(found.reply);
 }
 
-/** Gives the game's `title` and the `answers`, or the `problems` that keep the game from loading. */
+/** Gives the game's `title`, the `answers` and what its book has `leftOut`, or the `problems` that keep the game from loading. */
 export async function askOpening(site, ask) {
   const answers = {};
   async function note(route, body) {
@@ -39,9 +39,10 @@ export async function askOpening(site, ask) {
   await note("files/game", source);
   await note("files/read", { key: game });
   await note("editing/review", source);
-  await note("book/page", source);
+  const book = await note("book/page", source);
+  const leftOut = book.leftOut ?? book.problems.map(({ message }) => `The rulebook is left out. ${message}`);
   const rule = rules.find((one) => one.line && one.rolls) ?? rules.find((one) => one.rolls) ?? rules[0];
-  if (!rule) return { title, answers };
+  if (!rule) return { title, answers, leftOut };
   const inputs = Object.fromEntries(rule.inputs.map(({ name, suggested }) => [name, suggested]));
   const deadline = performance.now() + FOR_WIDER_CHARTS;
   for (const width of WIDTHS) {
@@ -50,5 +51,5 @@ export async function askOpening(site, ask) {
     }
     if (performance.now() > deadline) break;
   }
-  return { title, answers };
+  return { title, answers, leftOut };
 }

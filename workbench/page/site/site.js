@@ -20,6 +20,7 @@ export const shelf = signal(null);
 /** Whether it would open with no network. */
 export const isKept = signal(false);
 export const isShared = signal(false);
+export const isOfOneGame = signal(false);
 /** Why the site, or the link that led to it, did not open. */
 export const trouble = signal("");
 
@@ -57,7 +58,7 @@ export async function openSite() {
   const remote = new Remote(site);
   const started = remote.start();
   const shared = await linked();
-  isShared.value = !!shared;
+  [isShared.value, isOfOneGame.value] = [!!shared, !!site.game];
   if (shared) view.value = LINKED_VIEWS.includes(shared.view) ? shared.view : "odds";
   else if (site.game) view.value = "book";
   shelf.value = new Shelf(shelfName(site) + (shared ? ` (link ${shared.id})` : ""), site.files);
