@@ -56,7 +56,8 @@ def report_comparison(before: Ruleset, after: Ruleset, question: Options) -> Non
 
 
 def _say(before: Ruleset, after: Ruleset, found: Comparison, question: Options) -> None:
-    say(Styled(f"{before.name} -> {after.name}: {found.headline}", "strong"))
+    play = "with best play, " * bool(question.play)
+    say(Styled(f"{before.name} -> {after.name}: {play}{found.headline}", "strong"))
     for rank, one in enumerate(found.moved, 1):
         cause = f"only through {', '.join(found.through[one.rule])}"
         say()

@@ -32,6 +32,8 @@ rules:
         ("odds pig.yaml turn --best --limit states=20", ["out of reach", "mean ~8.14,"]),
         ("odds pig.yaml turn --best --within 1e-9 --json", ['"fraction": null', '"within": ']),
         ("compare pig.yaml pig.yaml turn --best", ["8.14 8.14", "assumes best play"]),
+        ("compare pig.yaml pig.yaml --best", ["pig.yaml: with best play, the odds move in 0"]),
+        ("compare pig.yaml pig.yaml", ["pig.yaml: the odds move in 0"]),
         ("strategy pig.yaml turn", ["19 or less false", "20 or more true", "`stop` loses 1."]),
         ("strategy pig.yaml turn --limit states=20", ["out of reach", "is ~8.14."]),
         ("strategy pig.yaml turn --json", ['"mean": "492303203/60466176"']),
