@@ -382,46 +382,25 @@ class Explorer:
 
     def graph(self, is_last: bool = False) -> tuple[GameGraph, Array]:
         """The graph so far, with whatever still waits led past the cut, and each node's number in
-        it. Nodes at which nothing happens are passed over."""
+        it."""
         for batches in self.waiting.values():
             for batch in batches:
                 self._uncut(batch, np.ones(len(batch.edges), bool))
-        sizes, target, chance = self.sizes.array, self.target.array, self.chance.array
-        first = firsts(sizes)
-        earns = self.earns.array if self.has_tallies else None
-        idle = ((sizes == 1) & (self.aim.array == CHANCE)).nonzero()[0][1:]
-        idle = idle if earns is None else idle[earns.take(first.take(idle)) == 0]
-        leads_to, is_kept = np.arange(len(sizes)), np.ones(len(sizes), bool)
-        leads_to[idle], is_kept[idle] = target.take(first.take(idle)), False
-        for _ in range(3):
-            leads_to[idle] = leads_to.take(leads_to.take(idle))
-        is_kept[leads_to.take(idle)] = True
-        number, kept = is_kept.cumsum(dtype=np.int32) - 1, is_kept.nonzero()[0]
-        arrays = [
-            one if is_last else one.copy() for one in (target, chance, earns) if one is not None
-        ]
-        renumbered, count = number.take(leads_to), 0
-        for nodes, edges in parts(first):  # in place, since these are the largest arrays of all
-            left = is_kept[nodes].repeat(sizes[nodes]).nonzero()[0]
-            to = slice(count, count := count + len(left))
-            arrays[0][to] = renumbered.take(target[edges].take(left))
-            for array in arrays[1:]:
-                array[to] = array[edges].take(left)
-        end = np.full(len(kept), -1, np.int32)
-        end[number.take(self.ends.array)] = np.arange(self.ends.size)
+        end = np.full(self.sizes.size, -1, np.int32)
+        end[self.ends.array] = np.arange(self.ends.size)
+        target, chance, earns = (
+            one.array if is_last else one.array.copy()
+            for one in (self.target, self.chance, self.earns)
+        )
         graph = GameGraph(
-            firsts(sizes.take(kept)),
-            self.aim.array.take(kept),
-            end,
-            arrays[0][:count],
-            arrays[1][:count],
-            None if earns is None else arrays[2][:count],
+            *(firsts(self.sizes.array), self.aim.array, end, target, chance),
+            earns if self.has_tallies else None,
             *(self.weights, self.totals, self.amounts.values, self.answers),
         )
         if is_last:
             self.cases, self.in_bulk = {}, InBulk(self.books, self.context)
             self.target, self.chance, self.earns = Growing(), Growing(), Growing()
-        return graph, number
+        return graph.without_idle_nodes()
 
 
 def _joined(batches: list[Batch], live: Sequence[Temp]) -> Batch:

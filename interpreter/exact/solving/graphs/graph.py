@@ -16,7 +16,7 @@ from attrs import define, evolve, field
 from houserule.runtime.meter import Meter
 
 from .components import components_of
-from .numbering import Array, parts, spans
+from .numbering import Array, firsts, parts, spans
 
 CHANCE, MOST, LEAST = 0, 1, -1
 _MANY_EDGES = 2_000_000  # take far longer to go through than SciPy does to import
@@ -139,6 +139,38 @@ class GameGraph:
                 inner = place.take(targets)
                 place[nodes] = -1
                 yield Layer(nodes, sizes, sizes.cumsum() - sizes, edges, targets, inner)
+
+    def without_idle_nodes(self) -> tuple[GameGraph, Array]:
+        """Pass over the nodes at which nothing happens, and give each node's new number. This
+        graph's edges are used up."""
+        first, sizes, target, earns = self.first, self.sizes, self.target, self.earns
+        idle = ((sizes == 1) & (self.aim == CHANCE)).nonzero()[0][1:]
+        idle = idle if earns is None else idle[earns.take(first.take(idle)) == 0]
+        leads_to, is_kept = np.arange(len(self)), np.ones(len(self), bool)
+        if not len(idle):
+            return self, leads_to
+        leads_to[idle], is_kept[idle] = target.take(first.take(idle)), False
+        for _ in range(3):
+            leads_to[idle] = leads_to.take(leads_to.take(idle))
+        is_kept[leads_to.take(idle)] = True
+        number, kept = is_kept.cumsum(dtype=np.int32) - 1, is_kept.nonzero()[0]
+        renumbered, count = number.take(leads_to), 0
+        for nodes, edges in parts(first):  # in place, since these are the largest arrays of all
+            left = is_kept[nodes].repeat(sizes[nodes]).nonzero()[0]
+            to = slice(count, count := count + len(left))
+            target[to] = renumbered.take(target[edges].take(left))
+            for array in (self.chance,) if earns is None else (self.chance, earns):
+                array[to] = array[edges].take(left)
+        shorter = evolve(
+            self,
+            first=firsts(sizes.take(kept)),
+            aim=self.aim.take(kept),
+            end=self.end.take(kept),
+            target=target[:count],
+            chance=self.chance[:count],
+            earns=None if earns is None else earns[:count],
+        )
+        return shorter, number
 
     def with_edges(self, is_kept: Array) -> GameGraph:
         kept = is_kept.nonzero()[0]
