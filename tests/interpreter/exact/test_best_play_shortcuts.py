@@ -2,7 +2,9 @@
 
 import subprocess
 import sys
+from collections import Counter
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 import pytest
@@ -49,7 +51,9 @@ rules:
 def force_shortcuts(monkeypatch):
     for name in ("_MANY_CASES", "_LONG_LIST"):
         monkeypatch.setattr(in_bulk, name, 0)
-    monkeypatch.setattr(components, "_FEW_EDGES", 0)
+    monkeypatch.setattr(exploring, "_ENOUGH_TO_TELL", 0)
+    for name in ("_FEW_EDGES", "_VERY_FEW_EDGES"):
+        monkeypatch.setattr(components, name, 0)
     monkeypatch.setattr(equations, "_SMALL_CORE", 2)
 
 
@@ -167,6 +171,31 @@ def test_a_large_batch_goes_through_any_number_of_stages(monkeypatch):
         sum(rules.roll("long", dice=[n], choices=[s]).value for n in range(1, 5)) for s in (1, 2, 3)
     ]
     assert rules.odds("long").mean == Fraction(max(sums), 4)
+
+
+@pytest.mark.parametrize("within", [None, 1e-9])
+def test_a_branch_with_no_work_in_it_selects_from_each_arm(within):
+    rules = houserule.loads("""
+scales:
+  Door: [left, middle, right]
+rules:
+  doors:
+    steps:
+      a: 1d2
+      b: 1d3
+      c: 1d4
+      door: {choose: Door}
+      prize: {lookup: door, left: a, middle: b, right: c}
+    goal: most prize
+""")
+    best = Counter(map(max, product((1, 2), (1, 2, 3), (1, 2, 3, 4))))
+    expected = {prize: Fraction(ways, best.total()) for prize, ways in best.items()}
+    assert dict(rules.odds("doors", within=within)) == pytest.approx(expected, abs=1e-9)
+
+
+def test_a_goal_that_is_out_of_reach_has_one_certain_outcome():
+    rules = houserule.loads(TEXT.replace("result: x * y", "result: x * y > 99"))
+    assert dict(rules.odds("walk", {"trap": -1}, best=True)) == {False: 1}
 
 
 def test_a_fault_among_many_cases_is_still_reported(monkeypatch):

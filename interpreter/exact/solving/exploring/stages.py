@@ -119,6 +119,8 @@ class _Cutter:
             group = _with_readers(first, left) if first.random else [first]
             if group == [first] and first.op == "branch" and _is_wide(first):
                 self.branch(first)
+            elif first.op == "pick" and _is_wide(first):
+                self.add(Stage("select", first.args, first.targets))
             else:
                 if not (first.op == _SIEVE or is_sieve([first]) or is_removal([first])):
                     group = _with_followers(group, left)
