@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from .graph import LOOPS, Atom, Block, Fixed, Statement, Temp, everything_in, prune
 
-_FEWEST_PLACES = 5
+_FEWEST_PLACES, _FEWEST_IN_ALL = 4, 12  # fewer are as quick to pick from and merge
 
 
 class Shelf:
@@ -69,7 +69,7 @@ def _places(block: Block) -> dict[Atom, Place]:
 
 class _Facts(NamedTuple):
     places: dict[Atom, Place]
-    tests: dict[Atom, list[Atom]]  # the two sides of each `eq`
+    tests: dict[Any, list[Atom]]  # the two sides of each `eq`
 
 
 class _Writer:
@@ -223,7 +223,7 @@ class _Writer:
 
 def with_shelves(block: Block) -> Block | None:
     """None if nothing is worth shelving. The block itself is left as it is."""
-    if not (places := _places(block)):
+    if len(places := _places(block)) < _FEWEST_IN_ALL:
         return None
     tests = {one.targets[0]: one.args for one in everything_in(block.statements) if one.op == "eq"}
     writer = _Writer(_Facts(places, tests), {}, block).write()

@@ -49,7 +49,7 @@ def _is_usual(lanes: Lanes, kind: Kind) -> bool:
 def _thrown(lanes: Lanes, kind: Kind, size: int) -> Numbers:
     sides = lanes.batch.chance.below(kind.sides, size)
     if not kind.faces:
-        return Numbers(sides.astype(width(1, kind.sides)) + 1, 1, kind.sides)
+        return Numbers(sides.astype(width(1, kind.sides), copy=False) + 1, 1, kind.sides)
     low, high = min(kind.faces), max(kind.faces)
     return Numbers(np.array(kind.faces, width(low, high)).take(sides), low, high)
 

@@ -18,7 +18,7 @@ from .counting import MOST_WORK, SHARE, Table, is_countable, sure_dice, table_of
 
 _MOST_ROLLS = 10**9  # of the dice that are joined in one part
 _SMALLEST_PART = 7
-_POOLS = "roll", "draw", "sort"
+_POOLS = "roll", "draw", "sort", "arrange"
 _SHARE_IF_SLOW = 20  # for a part of which some has no array form
 
 

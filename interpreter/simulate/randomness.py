@@ -9,6 +9,8 @@ import numpy as np
 from ..ir.columns.kinds import Array
 
 LARGEST_BOUND = 1 << 30
+_LARGEST_PAIR = 1600
+_MOST_AHEAD, _MOST_BOUNDS = 1 << 17, 16
 
 
 class Randomness:
@@ -18,6 +20,7 @@ class Randomness:
         generator = Random(seed)
         self._raw = np.random.SFC64(generator.getrandbits(128)).random_raw
         self.random = generator.random
+        self._spare: dict[int, Array] = {}
 
     def words(self, size: int, octets: int) -> Array:
         """Numbers of so many random bytes each."""
@@ -28,13 +31,31 @@ class Randomness:
         return (self.words(size, 8) >> 11) * 2.0**-53
 
     def below(self, bound: int, size: int) -> Array:
-        """Fair numbers from 0. A word past the last whole multiple of the bound is drawn again."""
+        """Fair numbers from 0. Some are made ahead, as a few take nearly as long as thousands."""
         if bound == 1:
             return np.zeros(size, np.int8)
-        octets = 1 if bound < 256 and 256 % bound <= 6 else 2 if bound <= 1 << 10 else 4
+        spare = self._spare.pop(bound, ())
+        if len(spare) < max(1, size):
+            spare = self._fresh(bound, max(size, min(16 * size, _MOST_AHEAD)))
+        if len(self._spare) < _MOST_BOUNDS and len(spare) > size + 1:
+            self._spare[bound] = spare[size:]
+        return spare[:size]
+
+    def _fresh(self, bound: int, size: int) -> Array:
+        """A small die is a digit of a larger one, since a word is dearer than a division."""
+        if (pair := bound * bound) > _LARGEST_PAIR:
+            return self._by_words(bound, size)
+        both = self._by_words(pair, (size + 1) // 2)
+        first = both // bound
+        both -= first * bound
+        return np.concatenate((first, both), dtype=np.int8, casting="unsafe")
+
+    def _by_words(self, bound: int, size: int) -> Array:
+        """A word past the last whole multiple of the bound is drawn again."""
+        octets = 1 if bound < 256 and 256 % bound <= 6 else 2 if bound <= _LARGEST_PAIR else 4
         found = self.words(size, octets) // ((1 << 8 * octets) // bound)
         if bound & bound - 1 and len(unfair := (found >= bound).nonzero()[0]):
-            found[unfair] = self.below(bound, len(unfair))
+            found[unfair] = self._by_words(bound, len(unfair))
         return found
 
     def below_each(self, bounds: Array, most: int) -> Array:

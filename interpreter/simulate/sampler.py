@@ -23,7 +23,7 @@ from ..dsl.source.limits import Limits
 from ..ir.builder import TooBig
 from ..ir.codegen import compile_block, site_of
 from ..ir.flatten import Case, ForSimulation, flatten_question
-from ..ir.graph import Block, everything_in
+from ..ir.graph import LOOPS, Block, everything_in
 from ..ir.shapes import length_of
 from ..runtime.meter import bytes_of_newest
 from ..runtime.primitives import check_numbers
@@ -40,8 +40,11 @@ MakePlayer = Callable[..., Any]
 # Changing any of these changes the answer that a seed gives.
 FIRST_TRIALS = 16
 _CHUNK_ONE_BY_ONE, _CHUNK_OF_WHOLE = 1024, 1 << 24
-_FEWEST_LANES, _MOST_LANES = 256, 1 << 18
-_MOST_ITEMS = 1 << 22  # in the longest list of all the lanes together
+_FEWEST_LANES, _MOST_LANES = 256, 1 << 17
+_MOST_LANES_IF_LOOP = 1 << 19  # each chunk ends in many turns with few lanes, which are dear
+_MOST_ITEMS = 1 << 21  # in the longest list of all the lanes together
+_LONG_RULE = 1000  # statements, whose cost in Python is better shared among more lanes
+_STATES_AN_ITEM = 8
 _ITEMS_A_MEGABYTE = 1 << 14
 _WORK_WORTH_NUMPY = 500_000
 _NEAR = 4  # a trial that takes one part in so many of a budget is near its limit
@@ -108,14 +111,14 @@ class Sampler:
         run = _Watched(self.limits, Random(seed).random)
         run.longest, spent = 1, list[int]()
         counts = self._one_by_one(run, trials, check, spent)
-        longest = max(run.longest, bytes_of_newest(counts, 1) // 32, self._longest_known())
-        lanes = max(1, int(min(_MOST_ITEMS, self.limits.megabytes * _ITEMS_A_MEGABYTE) // longest))
+        longest = max(run.longest, bytes_of_newest(counts, 1) // 32)
+        lanes = self._lanes(longest)
         is_walked = not self.block or (not self.written and self._is_near_a_limit(seed))
         self.method = Method(min(lanes, _CHUNK_ONE_BY_ONE), is_walked)
         if self.block and not is_walked and min(lanes, expected // 2) >= _FEWEST_LANES:
             work = expected * (self.block.cost + 4 + sum(spent) // trials)
             if work >= _WORK_WORTH_NUMPY:
-                self.method = self._in_bulk(self.block, min(lanes, _MOST_LANES), work)
+                self.method = self._in_bulk(self.block, lanes, work)
         return counts
 
     def _in_bulk(self, block: Block, lanes: int, work: int) -> Method:
@@ -127,10 +130,15 @@ class Sampler:
 
         return Method(lanes, tables=counted(block, self.limits, work, self.query.site))
 
-    def _longest_known(self) -> int:
-        statements = everything_in(self.block.statements if self.block else ())
+    def _lanes(self, longest: int) -> int:
+        """How many trials fit in memory at once, if they have lists of about this length."""
+        statements = list(everything_in(self.block.statements if self.block else ()))
         lists = [arg for one in statements if one.op == "each" for arg in one.args]
-        return max((length_of(one) or 0 for one in lists), default=0)
+        state = max((len(one.args) for one in statements if one.op in LOOPS), default=0)
+        items = max(longest, *(length_of(one) or 0 for one in lists), 1) + state // _STATES_AN_ITEM
+        room = _MOST_ITEMS * (1 + (len(statements) > _LONG_RULE))
+        room = min(room, self.limits.megabytes * _ITEMS_A_MEGABYTE)
+        return max(1, min(int(room // items), _MOST_LANES_IF_LOOP if state else _MOST_LANES))
 
     def _is_near_a_limit(self, seed: str) -> bool:
         """Only a walk counts work as play does, and dice that nothing reads."""

@@ -9,6 +9,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from functools import lru_cache, partial
 from itertools import islice
+from math import ceil
 from threading import get_ident
 from typing import TYPE_CHECKING, Any
 
@@ -99,7 +100,10 @@ def _chunks(seed: int | str, most: int, stopping: Stopping) -> Iterator[Chunk]:
     """After the first trials. If the end is open, they start small so as not to run far past it."""
     done = FIRST_TRIALS
     while (left := stopping.trials - done) > 0:
-        size = min(left, most, max(_FIRST_OPEN_CHUNK, done) if stopping.is_open else most)
+        if stopping.is_open:
+            size = min(left, most, max(_FIRST_OPEN_CHUNK, done))
+        else:  # all alike, as a short one would cost nearly as much as a full one
+            size = ceil(left / ceil(left / most))
         yield f"{seed}/{done}", size
         done += size
 

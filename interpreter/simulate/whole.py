@@ -19,8 +19,9 @@ from ..exact.chains.clock import clock_of
 from ..ir.graph import Block, Fixed, Statement, Temp, everything_in
 from .counting import MOST_WORK, SHARE, is_countable, sure_dice, table_of
 
-_SHARE_IF_ROUNDS = 10_000  # most games are too large to count, so little is risked on one
-_LEAST_WORK = 32_000  # which is quicker than importing NumPy
+# The least work that counting gets, which is quicker than importing NumPy, and its share of the
+# trials' work. Most rules with rounds are too large to count, so less is risked on one.
+_BUDGET, _BUDGET_IF_ROUNDS = (32_000, SHARE), (16_000, 40 * SHARE)
 _FEW_POINTS = 4
 
 
@@ -56,7 +57,8 @@ def as_whole(block: Block, limits: Limits, work: int, site: Site) -> Whole | Non
             return None
         statements.append(_timed(one) if is_game else one)
         lengths += statements[-1].targets[-1:] * is_game
-    allowed = min(MOST_WORK, max(_LEAST_WORK, work // (_SHARE_IF_ROUNDS if lengths else SHARE)))
+    least, share = _BUDGET_IF_ROUNDS if lengths else _BUDGET
+    allowed = min(MOST_WORK, max(least, work // share))
     table, _ = table_of(statements, [*block.results, *lengths], limits, allowed, site)
     if not table:
         return None

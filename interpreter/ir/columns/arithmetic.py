@@ -77,8 +77,15 @@ def calculate(name: str, *args: Numbers, largest: int = LARGEST) -> Numbers | No
     return Numbers(found, low, high) if found.ndim else constant(found.item())
 
 
+def _number(column: Column) -> Numbers | None:
+    return column if type(column) is Numbers else numbers(column) if type(column) is Fixed else None
+
+
 def _calculated(name: str, lanes: Lanes, *args: Column) -> Column | None:
-    if name in TEST and len(args) == 2:
+    found: Any
+    if len(args) == 2 and type(args[0]) is Numbers and (right := _number(args[1])):
+        found = [args[0], right]
+    elif name in TEST and len(args) == 2:
         found = comparable(args)
     else:
         found = [one for arg in args if (one := numbers(arg))]

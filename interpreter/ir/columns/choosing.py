@@ -48,7 +48,9 @@ def blend_masks(mask: Mask, yes: Mask, no: Mask) -> Mask:
         return yes
     if no is False or yes is True:
         return either(both(mask, yes), no)
-    return either(both(mask, yes), both(negated(mask), no))
+    if type(mask) is bool or type(no) is bool:
+        return either(both(mask, yes), both(negated(mask), no))
+    return either(both(mask, yes), no > mask)
 
 
 def blend_numbers(mask: Mask, yes: Numbers, no: Numbers) -> Numbers:
@@ -262,7 +264,8 @@ def _recoded(columns: Sequence[Column], size: int) -> tuple[list[Numbers], Seque
 
 def choose(selector: Numbers, options: Sequence[Column], live: Mask = True) -> Column:
     """In each lane, the option that the selector numbers."""
-    selector = selector.clipped(0, len(options) - 1)
+    if selector.low < 0 or selector.high >= len(options):
+        selector = selector.clipped(0, len(options) - 1)
     if selector.low == selector.high:
         return options[selector.low]
     if len(options) == 2:

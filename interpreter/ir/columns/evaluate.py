@@ -17,7 +17,7 @@ from ...dsl.source.limits import Limits
 from ...runtime.run import Fault
 from ..codegen import site_of
 from ..fields import in_fields
-from ..graph import LOOPS, Atom, Block, Fixed, Statement, Temp, everything_in, temps
+from ..graph import LOOPS, Atom, Block, Fixed, Statement, Temp, everything_in, prune, temps
 from ..nesting import nest
 from ..shapes import UNREACHED
 from ..shelving import with_shelves
@@ -43,6 +43,7 @@ _FEW_LANES = 24
 _BYTES_A_LANE, _MOST_HEAP = 128, 30 << 20
 _LANES_TO_CUT_BY = 2000
 _TURNS_BETWEEN_CHECKS = 32
+_LIGHT = "not", "eq", "ne", "lt", "le", "gt", "ge"
 _BY_FORM = "tuple", "same", "after", "put"
 
 
@@ -50,6 +51,7 @@ def for_columns(block: Block) -> Block:
     """Takes over the block, and gives one that is quicker to run."""
     block = in_fields(block)
     nest(block)
+    prune(block, keep_dice=False)
     share_picks(block)
     return block
 
@@ -65,6 +67,8 @@ class _Plan:
         )
         inside = everything_in(block.statements)
         self.minds_order = any(one.random and one.op != "load" and not one.blocks for one in inside)
+        # It is no slower for all lanes than for some, and cannot fail in any.
+        self.is_light = len(block.statements) <= 3 and all(s.op in _LIGHT for s in block.statements)
         self.is_long = self.weight > 2000
         self.made = set(temps(block.results)).difference(self.reads)
         wanted: set[Atom] = {*self.reads, *block.results}
@@ -138,7 +142,9 @@ class Evaluator:
     def _run(self, values: Values, lanes: Lanes, statement: Statement) -> None:
         try:
             if statement.blocks:
-                results = self._compound(statement, values, lanes)
+                op = statement.op
+                run = self._branch if op == "branch" else self._stretch if op == STRETCH else None
+                results = (run or self._repeated)(statement, values, lanes)
                 values.update(zip(statement.targets, results, strict=True))
             else:
                 values[statement.targets[0]] = self._primitive(statement, values, lanes)
@@ -201,13 +207,8 @@ class Evaluator:
             return None
         return self.plain.by_codes(statement, _read(statement.reads, values), codes, count, lanes)
 
-    def _compound(self, statement: Statement, values: Values, lanes: Lanes) -> list[Column]:
-        found = None
-        if statement.op == STRETCH:
-            return self._stretch(statement, values, lanes)
-        if statement.op == "branch":
-            return self._branch(statement, values, lanes)
-        reads = _read(statement.reads, values)
+    def _repeated(self, statement: Statement, values: Values, lanes: Lanes) -> list[Column]:
+        found, reads = None, _read(statement.reads, values)
         if not statement.random:
             if (found := self._by_codes(statement, reads, values, lanes)) is not None:
                 return found
@@ -240,12 +241,14 @@ class Evaluator:
     def _branch(self, statement: Statement, values: Values, lanes: Lanes) -> list[Column]:
         selector = numbers(_read(statement.args, values)[0])
         assert selector
-        arms = [
-            self._within(arm, values, lanes.where(selector.equals(at)))
-            if arm.statements
-            else _read(arm.results, values)
-            for at, arm in enumerate(statement.blocks)
-        ]
+        arms = []
+        for at, arm in enumerate(statement.blocks):
+            if not arm.statements:
+                arms.append(_read(arm.results, values))
+            elif (plan := self._plan(arm)).is_light and _are_numbers(_read(plan.reads, values)):
+                arms.append(self._block(arm, values, lanes))
+            else:
+                arms.append(self._within(arm, values, lanes.where(selector.equals(at))))
         return [choose(selector, options, lanes.live) for options in zip(*arms, strict=True)]
 
     def _each(self, statement: Statement, values: Values, lanes: Lanes) -> list[Column] | None:
@@ -322,6 +325,10 @@ class Evaluator:
         return self.tails[loop]
 
 
+def _are_numbers(columns: Sequence[Column]) -> bool:
+    return all(type(c) is Numbers or (type(c) is Fixed and type(c.value) is int) for c in columns)
+
+
 def _as_codes(column: Column) -> Coded | None:
     if type(column) is not Numbers or column.is_truth:
         return None
@@ -331,4 +338,4 @@ def _as_codes(column: Column) -> Coded | None:
 
 
 def _read(atoms: Sequence[Atom], values: Values) -> list[Column]:
-    return [atom if type(atom) is Fixed else values[atom] for atom in atoms]
+    return list(map(values.get, atoms, atoms))  # type: ignore[arg-type]

@@ -7,8 +7,8 @@ of the right kind, within the column's bounds, so arrays need no care for it.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, lru_cache, reduce
-from itertools import compress
+from functools import cached_property, lru_cache
+from itertools import compress, pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,11 +22,12 @@ Mask: TypeAlias = Any  # an array of truth values, or one `bool` for all lanes
 LARGEST = 1 << 48  # bounds are worked out in floats, which are exact up to here and well beyond
 _WIDTHS = [(1 << bits - 1, np.dtype(f"int{bits}")) for bits in (8, 16, 32, 64)]
 _LONGEST_SPLIT = 64
-_FEW_TESTS = 5
+_SHORT_TABLE, _FEW_STEPS, _LANES_A_STEP = 32, 4, 8000
 FEWEST_FIELDS = 7
 BOOL = np.dtype(bool)
 
 
+@lru_cache(maxsize=4096)
 def width(low: int, high: int) -> np.dtype[Any]:
     """The narrowest type that holds these."""
     for limit, dtype in _WIDTHS:
@@ -53,6 +54,8 @@ class Numbers:
 
     def cast(self, dtype: np.dtype[Any]) -> Array:
         array = self.array
+        if array.dtype is dtype:
+            return array
         if array.dtype is BOOL and dtype.itemsize == 1:
             return array.view(dtype)
         return array.astype(dtype, copy=False)
@@ -63,14 +66,17 @@ class Numbers:
         return self._index
 
     def look_up(self, table: Array) -> Array:
-        """Each number as a position in the table. Bytes are translated twice as fast as taken."""
-        if table.dtype is BOOL and self.array.ndim and len(table) <= _FEW_TESTS:
-            found = [self.array == at for at in table.nonzero()[0].tolist() or [-1]]
-            return reduce(np.bitwise_or, found)
-        if self.array.ndim and self.array.itemsize == table.itemsize == 1:
-            translated = bytearray(self.array.data).translate(table[:256].tobytes().ljust(256))
-            return np.frombuffer(translated, table.dtype)
-        return table.take(self.index())
+        """Each number as a position in the table. Bytes are translated twice as fast as taken,
+        and a few comparisons are faster still."""
+        array = self.array
+        if not array.ndim or not array.itemsize == table.itemsize == 1:
+            return table.take(self.index(), mode="wrap")
+        held = table[:256].tobytes()
+        if len(held) <= _SHORT_TABLE and (most := min(_FEW_STEPS, len(array) // _LANES_A_STEP)):
+            steps = [(at, a ^ b) for at, (a, b) in enumerate(pairwise(held)) if a != b]
+            if 0 < len(steps) <= most:
+                return _stepped(array.view(np.uint8), held[0], steps).view(table.dtype)
+        return np.frombuffer(bytearray(array.data).translate(held.ljust(256)), table.dtype)
 
     def equals(self, number: int) -> Mask:
         if not self.low <= number <= self.high or self.low == self.high:
@@ -118,14 +124,26 @@ class Numbers:
         return Numbers(self.cast(dtype) + dtype.type(by), low, high)
 
 
+def _stepped(places: Array, first: int, steps: Sequence[tuple[int, int]]) -> Array:
+    """Bytes that start as `first`, and in which some bits flip after each of some places."""
+    found: Array = None
+    for at, bits in steps:
+        flips = (places > at).view(np.uint8)
+        if bits > 1:
+            flips *= bits
+        found = flips if found is None else np.bitwise_xor(found, flips, found)
+    return np.bitwise_xor(found, first, found) if first else found
+
+
 class Coded:
     """Any values at all: each lane has `values[code]`. Columns often share their `codes`."""
 
-    __slots__ = ("codes", "numbers", "values")
+    __slots__ = ("codes", "numbers", "slots", "values")
 
     def __init__(self, codes: Numbers, values: Sequence[Any]) -> None:
         self.codes, self.values = codes, values
         self.numbers: Numbers | None = None
+        self.slots: Slots | None = None
 
 
 class Slots:
@@ -303,7 +321,7 @@ def _decoded(codes: Numbers, values: Sequence[Any]) -> Numbers | None:
     if max(-low, high) > LARGEST:
         return None
     if all(type(value) is bool for value in values):
-        if len(values) > 12:
+        if values.count(True) > 1 and codes.array.ndim:
             return Numbers(codes.look_up(np.array(values)), 0, 1)
         mask: Mask = False
         for code in compress(range(len(values)), values):
@@ -354,7 +372,11 @@ def slots(column: Column) -> Slots | None:
         return Slots([Fixed(item) for item in column.value]) if is_short else None
     if type(column) is not Coded:
         return None
-    codes, values = column.codes, _filled(column.values)
+    column.slots = column.slots or _split(column.codes, _filled(column.values))
+    return column.slots
+
+
+def _split(codes: Numbers, values: Sequence[Any]) -> Slots | None:
     if any(type(value) is not tuple or len(value) > _LONGEST_SPLIT for value in values):
         return None
     longest, least = max(values, key=len), min(map(len, values))
@@ -369,37 +391,39 @@ def slots(column: Column) -> Slots | None:
     return Slots(items, flags, is_packed=True)
 
 
-def moved(columns: Iterable[Column], move: Callable[[Array], Array]) -> list[Column]:
-    """The columns with their lanes rearranged. What they shared, they still share."""
-    done: dict[int, Any] = {}
+class _Mover:
+    """Not a closure, which would refer to itself and keep its arrays until the collector came."""
 
-    def one(old: Any) -> Any:
+    def __init__(self, move: Callable[[Array], Array]) -> None:
+        self.move, self.done = move, dict[int, Any]()
+
+    def moved(self, old: Any) -> Any:
         if type(old) is Fixed or type(old) is bool:
             return old
-        if (new := done.get(id(old))) is not None:
+        if (new := self.done.get(id(old))) is not None:
             return new
         if type(old) is Numbers:
-            new = Numbers(one(old.array), old.low, old.high)
+            new = Numbers(self.moved(old.array), old.low, old.high)
         elif type(old) is Coded:
-            new = Coded(one(old.codes), old.values)
+            new = Coded(self.moved(old.codes), old.values)
         elif type(old) is Gapped:
-            new = Gapped(one(old.inner), one(old.present))
+            new = Gapped(self.moved(old.inner), self.moved(old.present))
         elif isinstance(old, Slots):
-            new = old.moved(one)
+            new = old.moved(self.moved)
         else:
-            new = move(old)
-        done[id(old)] = new
+            new = self.move(old)
+        self.done[id(old)] = new
         return new
 
-    try:
-        return [one(column) for column in columns]
-    finally:
-        done.clear()  # `one` refers to itself, so this would wait for the collector
+
+def moved(columns: Iterable[Column], move: Callable[[Array], Array]) -> list[Column]:
+    """The columns with their lanes rearranged. What they shared, they still share."""
+    return list(map(_Mover(move).moved, columns))
 
 
 def taken(columns: Iterable[Column], lanes: Array) -> list[Column]:
     """Only these lanes of the columns, in this order. A lane may be named twice."""
-    return moved(columns, lambda array: array.take(lanes))
+    return moved(columns, lambda array: array.take(lanes, mode="wrap"))
 
 
 def values_of(column: Column, size: int) -> list[Any]:

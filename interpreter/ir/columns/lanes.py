@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -39,25 +40,23 @@ class Numbering:
 
     def __init__(self, size: int, outer: Numbering | None = None, index: Array = None) -> None:
         self.size, self.outer, self.index = size, outer, index
-        self._multiples: dict[int, Array] = {}
-        self._cells: list[tuple[int, Array, Array]] = []
+        self._cells: list[tuple[Array, Array]] = []
 
-    def times(self, factor: int) -> Array:
-        if (found := self._multiples.get(factor)) is None:
-            if self.outer:
-                found = self.outer.times(factor).take(self.index)
-            else:
-                found = np.arange(0, self.size * factor, factor)
-            self._multiples[factor] = found
-        return found
+    @cached_property
+    def ids(self) -> Array:
+        if self.outer and self.outer.outer:
+            return self.outer.ids.take(self.index)
+        return self.index if self.outer else np.arange(self.size)
 
-    def cells(self, factor: int, places: Numbers) -> Array:
-        """Where each lane's place is, if each has so many side by side. The last two are kept."""
-        for known, array, found in self._cells:
-            if known == factor and array is places.array:
+    def cells(self, rows: Numbers, length: int) -> Array:
+        """Where each lane is in its own one of some rows of the batch. The last two are kept."""
+        for array, found in self._cells:
+            if array is rows.array:
                 return found
-        found = self.times(factor) + places.array
-        self._cells = [(factor, places.array, found), *self._cells[:1]]
+        found = rows.array.astype(np.intp)
+        found *= length
+        found += self.ids
+        self._cells = [(rows.array, found), *self._cells[:1]]
         return found
 
 
@@ -75,7 +74,7 @@ class Lanes:
 
     @property
     def ids(self) -> Array:
-        return self.numbering.times(1)
+        return self.numbering.ids
 
     def where(self, mask: Mask) -> Lanes:
         if mask is True:

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..graph import Fixed
+from ..shapes import UNREACHED
 from .distinct import distinct
 from .kinds import (
     Array,
@@ -24,8 +25,7 @@ from .kinds import (
     Patched,
     Slots,
     both,
-    column_of,
-    moved,
+    coded,
     numbers,
     taken,
     truths,
@@ -35,10 +35,10 @@ from .lanes import Lanes
 
 Result = tuple[tuple[Any, ...], int]  # the targets, and the work that they took
 
-MOST_CELLS = 1 << 18
+_MOST_CELLS = 1 << 18
 _MOST_KEPT = 1 << 20  # cells, in all of one stretch's tables
-_MOST_NEW_ROWS = 1000
-_MOST_RESULTS = 4000
+_FEW_RESULTS = 16  # whose numbers serve as codes
+_MOST_ROWS = 1000  # that are worked out for one stretch
 
 
 class _Reading:
@@ -82,7 +82,7 @@ class _Table:
     def __init__(self, reading: _Reading) -> None:
         self.lists = reading.lists
         self.lows = [digit.low for digit, _ in reading.digits]
-        self.cells: Array = np.zeros([1] * len(self.lows) or 1, np.int8).ravel()
+        self.cells: Array = np.zeros(1, np.int8)
         self.sides = [1] * len(self.lows)
 
     def fits(self, reading: _Reading) -> bool:
@@ -92,17 +92,23 @@ class _Table:
                 if old[: len(new)] != new[: len(old)]:
                     return False
                 self.lists[at] = max(new, old, key=len)
+        spans = zip(reading.digits, self.lows, self.sides, strict=True)
+        if all(low <= digit.low and digit.high < low + side for (digit, _), low, side in spans):
+            return True
         lacking = [
             (max(0, low - digit.low), max(0, digit.high + 1 - low - side))
             for (digit, _), low, side in zip(reading.digits, self.lows, self.sides, strict=True)
         ]
-        if any(map(any, lacking)):
-            sides = [side + sum(ends) for side, ends in zip(self.sides, lacking, strict=True)]
-            if prod(sides) > MOST_CELLS:
-                return False
-            self.cells = np.pad(self.cells.reshape(self.sides), lacking).ravel()
-            self.lows = [low - ends[0] for low, ends in zip(self.lows, lacking, strict=True)]
-            self.sides = sides
+        sides = [side + sum(ends) for side, ends in zip(self.sides, lacking, strict=True)]
+        if prod(sides) > _MOST_CELLS:
+            return False
+        lows = [low - ends[0] for low, ends in zip(self.lows, lacking, strict=True)]
+        cells = np.zeros(sides, self.cells.dtype)
+        kept = [
+            slice(ends[0], ends[0] + side) for ends, side in zip(lacking, self.sides, strict=True)
+        ]
+        cells[tuple(kept)] = self.cells.reshape(self.sides)
+        self.cells, self.lows, self.sides = cells.ravel(), lows, sides
         return True
 
     def keys(self, reading: _Reading) -> Numbers:
@@ -128,9 +134,9 @@ class Lookup:
         self.work_out = work_out
         self.tables: dict[Any, _Table] = {}
         self.results: dict[Result, int] = {}
-        self.columns: list[Column] = []  # with a lane for each result
-        self.work: Array = None
-        self.most_work = 0
+        self.targets: list[_Target] = []
+        self.work: Array = np.zeros(0, np.int64)
+        self.most_work = self.rows = 0
 
     def __call__(self, reads: Sequence[Column], lanes: Lanes) -> list[Column] | None:
         """None if there are too many rows."""
@@ -150,13 +156,14 @@ class Lookup:
         numbered = Numbers(found, 0, len(self.results))
         if self.most_work:
             lanes.charge("work", self.most_work, lambda: numbered.look_up(self.work))
-        return moved(self.columns, numbered.look_up)
+        return [target.column(numbered) for target in self.targets]
 
     def _table(self, reading: _Reading) -> _Table | None:
         table = self.tables.get(reading.frame)
         if table and table.fits(reading):
             return table
-        if len(reading.digits) > 18 or not (table := _Table(reading)).fits(reading):
+        table = _Table(reading)
+        if len(reading.digits) > 18 or not table.fits(reading):
             return None
         if sum(256 + len(one.cells) for one in self.tables.values()) > _MOST_KEPT:
             self.tables.clear()
@@ -165,19 +172,50 @@ class Lookup:
 
     def _fill(self, table: _Table, keys: Array, reads: list[Column], lanes: Lanes) -> bool:
         codes, rows = distinct(reads, len(keys))
-        if len(rows) > _MOST_NEW_ROWS or len(self.results) > _MOST_RESULTS:
+        self.rows += len(rows)
+        if self.rows > _MOST_ROWS:
             return False
         results, before = self.results, len(self.results)
         found = [results.setdefault(one, len(results) + 1) for one in self.work_out(rows, lanes)]
         table.cells = table.cells.astype(width(0, len(results)), copy=False)
         table.cells[keys] = codes.look_up(np.array(found, table.cells.dtype))
-        if len(results) > before:
-            targets, work = zip(next(iter(results)), *results, strict=True)
-            self.columns = list(map(_column, zip(*targets, strict=True)))
-            self.work, self.most_work = np.array(work), max(work)
+        if new := list(results)[before:]:
+            targets, work = zip(*new[: not before], *new, strict=True)  # 0 stands for the first
+            self.work = np.append(self.work, work)
+            self.most_work = max(self.most_work, *work)
+            self.targets = self.targets or [_Target() for _ in targets[0]]
+            for target, values in zip(self.targets, zip(*targets, strict=True), strict=True):
+                target.extend(values)
         return True
 
 
-def _column(values: Sequence[Any]) -> Column:
-    column = column_of(values)
-    return (type(column) is Coded and None not in column.values and numbers(column)) or column
+class _Target:
+    """What one target is in each result."""
+
+    def __init__(self) -> None:
+        self.book: dict[Any, int] = {}
+        self.values: list[Any] = []
+        self.codes: list[int] = []
+        self.every: list[Any] = []
+        self.table: Column = UNREACHED  # with a lane for each result
+
+    def column(self, results: Numbers) -> Column:
+        table = self.table
+        if type(table) is Numbers:
+            return Numbers(results.look_up(table.array), table.low, table.high)
+        if type(table) is not Coded:
+            return table
+        if len(self.every) <= _FEW_RESULTS:
+            return Coded(results, self.every)
+        return Coded(Numbers(results.look_up(table.codes.array), 0, table.codes.high), table.values)
+
+    def extend(self, values: Sequence[Any]) -> None:
+        self.every = [*self.every, *values]
+        book = self.book
+        self.codes += [book.setdefault(value, len(book)) for value in values]
+        if len(book) > len(self.values):
+            self.values = list(book)
+        codes = np.array(self.codes, width(0, len(book)))
+        column = coded(Numbers(codes, 0, len(book) - 1), self.values)
+        is_plain = type(column) is Coded and None not in book
+        self.table = (is_plain and numbers(column)) or column

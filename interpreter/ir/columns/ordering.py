@@ -97,7 +97,7 @@ class Ordered(Slots):
 
     @property
     def lanes(self) -> int:
-        return max(key.array.size for key in self.keys)
+        return max(int(key.array.size) for key in self.keys)
 
     def in_any_order(self) -> Slots:
         return self.source

@@ -105,7 +105,7 @@ class Plain:
     ) -> list[Column]:
         limits, function, chance = self.limits, self._function(statement), lanes.batch.chance
         run = Run(limits, chance.random) if chance else Run(limits)
-        found, spent = [], []
+        found, spent = list[Row](), []
         live = reads if lanes.live is True else taken(reads, lanes.index())
         with rows_on(shelves_in(statement), lanes.narrowed()) as shelves:
             for row in rows_of(live, lanes.count):

@@ -1,6 +1,6 @@
 """The array forms of `load` and `store`. See `ir.shelving`.
 
-A shelf is one array for the whole batch, with the places of each lane side by side. It is changed
+A shelf is one array for the whole batch, with a row for each place. It is changed
 in place, only in the live lanes, and never gathered: lanes find it by their numbers in the batch.
 """
 
@@ -18,6 +18,7 @@ from ..shelving import Shelf
 from .choosing import codes_of
 from .kinds import (
     Array,
+    Coded,
     Column,
     Numbers,
     both,
@@ -30,9 +31,10 @@ from .kinds import (
     values_of,
     width,
 )
-from .lanes import Lanes, form
+from .lanes import Lanes, Numbering, form
 
 _MOST_VALUES = 1000
+_MOST_RECALLED = 32
 
 
 class Crowded(Exception):
@@ -49,8 +51,21 @@ class _Stock:
         self.low, self.high = (found.low, found.low) if found else (0, 0)
         self.is_truth = bool(found and found.is_truth)
         self.array: Array = np.full(cells, self.low, width(self.low, self.low))
+        # What the last lanes to ask have loaded since the last store, by the places' array.
+        self.loaded: dict[int, tuple[Numbers, Column]] = {}
+        self.asker: Numbering | None = None
 
-    def column(self, held: Array) -> Column:
+    def recall(self, lanes: Lanes, place: Numbers) -> Column | None:
+        known = self.loaded.get(id(place.array)) if lanes.numbering is self.asker else None
+        return known and known[1]
+
+    def note(self, lanes: Lanes, place: Numbers, held: Array) -> Column:
+        if lanes.numbering is not self.asker or len(self.loaded) > _MOST_RECALLED:
+            self.asker, self.loaded = lanes.numbering, {}
+        self.loaded[id(place.array)] = place, (column := self._column(held))
+        return column
+
+    def _column(self, held: Array) -> Column:
         found = Numbers(held.view(bool) if self.is_truth else held, self.low, self.high)
         found.is_tight = self.book is not None  # codes keep their range, as look-ups like
         return settled(found) if self.book is None else coded(found, self.values)
@@ -103,12 +118,19 @@ def _plain(column: Column) -> Numbers | None:
 
 @form
 def _load(lanes: Lanes, shelf: Fixed, at: Column) -> Column:
-    stock, size, place = lanes.batch.shelves[shelf.value], shelf.value.size, numbers(at)
+    stock: _Stock = lanes.batch.shelves[shelf.value]
+    place = numbers(at)
     assert place
-    place, starts = place.clipped(0, size - 1), lanes.numbering.times(size)
+    if known := stock.recall(lanes, place := place.clipped(0, shelf.value.size - 1)):
+        return known
+    array, cells = _cells(stock, place, lanes)
+    return stock.note(lanes, place, array.take(cells, mode="wrap"))
+
+
+def _cells(stock: _Stock, place: Numbers, lanes: Lanes) -> tuple[Array, Array]:
     if place.low == place.high:
-        return stock.column(stock.array[place.low :].take(starts))  # type: ignore[no-any-return]
-    return stock.column(stock.array.take(lanes.numbering.cells(size, place)))  # type: ignore[no-any-return]
+        return stock.array[place.low * lanes.batch.size :], lanes.ids
+    return stock.array, lanes.numbering.cells(place, lanes.batch.size)
 
 
 @form
@@ -120,11 +142,15 @@ def _store(lanes: Lanes, shelf: Fixed, at: Column, value: Column) -> Column:
         return UNREACHED
     if (stock := shelves.get(shelf.value)) is None:
         stock = shelves[shelf.value] = _Stock(lanes.batch.size * size, value)
-    held = stock.admitted(value, lanes)
-    if place.low == place.high:
-        array, cells = stock.array[place.low :], lanes.numbering.times(size)
-    else:
-        array, cells = stock.array, lanes.numbering.cells(size, place.clipped(0, size - 1))
+    if (old := stock.recall(lanes, place := place.clipped(0, size - 1))) is value:
+        return UNREACHED
+    had_book, held = stock.book is not None, stock.admitted(value, lanes)
+    if type(old) is Coded and had_book:  # such values, as a creature's ills, seldom change
+        lanes = lanes.where(held != old.codes.array)
+    if not lanes.count:
+        return UNREACHED
+    stock.loaded = {}
+    array, cells = _cells(stock, place, lanes)
     if (live := lanes.index()) is not None:
         cells, held = cells.take(live), held.take(live) if held.ndim else held
     array[cells] = held
@@ -136,7 +162,7 @@ def rows_on(shelves: set[Shelf], lanes: Lanes) -> Iterator[dict[Shelf, list[list
     """For each shelf, the row of each of these lanes, for plain Python to change."""
 
     def rows(shelf: Shelf) -> list[list[Any]]:
-        places = (_load(lanes, Fixed(shelf), Fixed(at)) for at in range(shelf.size))
+        places: Any = (_load(lanes, Fixed(shelf), Fixed(at)) for at in range(shelf.size))
         return list(map(list, zip(*(values_of(one, lanes.size) for one in places), strict=True)))
 
     found = {shelf: rows(shelf) for shelf in lanes.batch.shelves if shelf in shelves}

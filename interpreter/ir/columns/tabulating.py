@@ -30,7 +30,9 @@ _QUICK = {*ARRAY_FORMS, *CHECKS_RANGE, "branch", "tuple", "same", "after", "pick
 def _worth(statements: Sequence[Statement]) -> int:
     """About how much slower than arithmetic they are as columns."""
     return sum(
-        _LEAST_WORTH if one.op in (*LOOPS, "each") else 2 * (one.op not in _QUICK)
+        _LEAST_WORTH
+        if one.op in (*LOOPS, "each")
+        else 2 * (one.op not in _QUICK) + max(0, len(one.blocks) - 2)
         for one in everything_in(statements)
     )
 
