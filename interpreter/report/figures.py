@@ -135,4 +135,6 @@ def caveats(several: Collection[Distribution], spread: bool = False) -> list[str
         each = " each" * (len(estimates) > 1)
         noun = "trial" if trials == "1" else "trials"
         notes.append(f"This is an estimate from {trials} {noun}{each}.")
+        if any(one.is_capped for one in estimates):
+            notes[-1] += " The limit `trials` stopped it early."
     return notes

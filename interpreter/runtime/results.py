@@ -383,7 +383,7 @@ class Odds(Distribution):
 class Estimate(Distribution):
     """The share of trials that gave each outcome. The `seed` repeats them."""
 
-    __slots__ = ("is_timed", "seed")
+    __slots__ = ("is_capped", "is_timed", "seed")
 
     def __init__(
         self, counts: Mapping[Any, int], type: Type, seed: int | str, is_unbounded: bool = False
@@ -391,6 +391,7 @@ class Estimate(Distribution):
         super().__init__(counts.items(), sum(counts.values()), type)
         self.seed, self._is_unbounded = seed, is_unbounded
         self.is_timed = False  # whether the clock stopped it, so that the seed may not repeat it
+        self.is_capped = False  # whether the limit `trials` stopped it short of what was asked
 
     @property
     def trials(self) -> int:

@@ -42,8 +42,9 @@ class Stopping:
         self.limits, self.precision, self.seconds = limits, precision, seconds
         self.is_open = precision is not None or seconds is not None
         self.trials = trials or int(min(limits.trials, 10**18 if self.is_open else _USUAL_TRIALS))
+        self.ends_at_limit = self.is_open and trials is None
         # With nothing else to stop it, falling short of the precision is an error.
-        self.must_reach = precision is not None and trials is None and seconds is None
+        self.must_reach = self.ends_at_limit and seconds is None
         self.deadline = monotonic() + (seconds or (limits.seconds if self.must_reach else inf))
         self.expected = int(
             min(self.trials, self._needed(0.5), (seconds or inf) * _TRIALS_A_SECOND)

@@ -148,7 +148,7 @@ def simulate(
             check()
             yield sampler.count(*chunk, check)
 
-    is_timed = True
+    is_timed, is_enough = True, False
     with suppress(OutOfTime), closing(played()) as counts:
         for count in counts:
             tally.add(count)
@@ -166,6 +166,7 @@ def simulate(
     if is_wild and _is_unbounded(query, case, limits):
         estimate = Estimate(met, query.type, seed, is_unbounded=True)
     estimate.is_timed = is_timed
+    estimate.is_capped = stopping.ends_at_limit and not (is_timed or is_enough)
     return estimate
 
 

@@ -48,6 +48,21 @@ def test_seconds_give_the_trials_so_far(clock):
     assert not houserule.simulate("1d6", seconds=30, trials=2000).is_timed
 
 
+@pytest.mark.parametrize(
+    ("asked", "is_capped"),
+    [
+        ({"seconds": 60}, True),
+        ({"seconds": 60, "precision": 0.001}, True),
+        ({"seconds": 60, "precision": 0.1}, False),
+        ({"seconds": 60, "trials": 3000}, False),
+        ({}, False),
+    ],
+)
+def test_it_tells_when_the_limit_of_trials_cut_it_short(asked, is_capped):
+    estimate = houserule.simulate("1d6", limits=houserule.Limits(trials=3000), **asked)
+    assert estimate.is_capped == is_capped
+
+
 def test_a_precision_alone_keeps_to_the_limit_of_seconds(clock):
     with pytest.raises(houserule.LimitError, match=r"(?s)`seconds`.*still .*% wide"):
         houserule.simulate("1d6", precision=0.001, limits=houserule.Limits(seconds=3))
@@ -67,3 +82,4 @@ def test_the_command_line_takes_both():
     assert "2,064 trials. --seed 1" in run("--precision", "5%")
     assert "with its sign" in run("--precision", "0.1")
     assert "The clock stopped it" in run("--seconds", "0.01")
+    assert "The limit `trials` stopped it" in run("--seconds", "60", "--limit", "trials=3000")
