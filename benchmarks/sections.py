@@ -28,8 +28,8 @@ _HEAVY_SECONDS, _NEGLIGIBLE_SECONDS = 0.010, 0.003
 # Two right answers are this many standard errors apart less than once in 100,000 times.
 _STANDARD_ERRORS = 4.5
 _TRIALS = {"duel": 100_000, "skirmish": 20_000}
-# Enough for the starting of workers to be a small part.
-_TIMES_MORE_ON_TWO_CORES = 10
+# Some seconds of work, so that compiling and the starting of workers are a small part.
+_TRIALS_ON_TWO_CORES = {"duel": 50_000_000, "skirmish": 6_000_000}
 # Without this, work that grows exactly as its job does would miss half the time.
 _NOISE = 0.1
 
@@ -159,7 +159,7 @@ def _one_core(rule: str, bench: Bench) -> Row:
 
 
 def _two_cores(rule: str, bench: Bench) -> Row:
-    trials = _TRIALS[rule] * _TIMES_MORE_ON_TWO_CORES
+    trials = _TRIALS_ON_TWO_CORES[rule]
     sides = [_ours("fights", "simulated", rule, trials, cores) for cores in (2, 1)]
     two, one = bench.in_turn(*sides, by="wall")
     _require(two["answer"] == one["answer"], "one seed gave two estimates")
@@ -189,7 +189,7 @@ def simulation_rows() -> Rows:
         yield name, partial(_whole_fight, name)
     for rule, trials in _TRIALS.items():
         yield f"`{rule}`, {trials:,} trials, one core", partial(_one_core, rule)
-        more = trials * _TIMES_MORE_ON_TWO_CORES
+        more = _TRIALS_ON_TWO_CORES[rule]
         yield f"`{rule}`, {more:,} trials, two cores, by the clock", partial(_two_cores, rule)
 
 
