@@ -16,7 +16,7 @@ from .messages import Reply, Request
 from .questions import Question
 
 _PIXELS = 96  # in an inch
-_CONTROLS = {"<of>": "Odds of", "<given>": "Only when", "<best>": "Goal"}
+_CONTROLS = {"<of>": "Odds of", "<given>": "Only when", "<goal>": "Goal"}
 _AS_ON_THE_PAGE = {
     "What is `given`": "What you ask in “Only when”",
     "with `given`": "with “Only when”",

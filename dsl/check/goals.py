@@ -83,11 +83,11 @@ def manner_of(rule: Rule, best: bool | str = False, best_for: object = None) -> 
         raise Error(f"`best` is true, false or a goal, not {best!r:.40}.", hint=_WRITE_A_GOAL)
     goal = rule.goal
     if isinstance(best, str):
-        goal = read_goal(best if isinstance(best, Text) else Text.alone(best, "<best>"))
+        goal = read_goal(best if isinstance(best, Text) else Text.alone(best, "<goal>"))
     if not rule.choices:
         return Manner()
     if best_for is not None:
-        seat = best_for if isinstance(best_for, Text) else Text.alone(str(best_for), "<best_for>")
+        seat = best_for if isinstance(best_for, Text) else Text.alone(str(best_for), "<seat>")
         who = read_seat(seat, rule.choices)
         play, side = choices.best_for(who), "against" if who == rule.against else "for"
         words = f"best play by {seat} {side} {goal}, and habits for the others"

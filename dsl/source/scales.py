@@ -43,13 +43,14 @@ def _check_keywords(scale: Table) -> None:
 def names_of(cells: Sequence[Text], what: str) -> list[Text]:
     """The name of each row or column, from the cell that heads it."""
     names: dict[str, Text] = {}
+    where = f"The first {'column' if what == 'row' else 'row'} must hold the names."
     for cell in cells:
         name = name_of(cell)
         if not name:
-            hint = f"Give it one with a letter or a figure, or remove the {what}."
+            hint = f"Give it one with a letter or a figure, or remove the {what}. {where}"
             raise Error(f"This {what} has no name.", cell.place, hint)
         if name in names:
             message = f"Two {what}s are called `{name}`: this one, and at {names[name].place}."
-            raise Error(message, cell.place, "Rename or remove one of the two.")
+            raise Error(message, cell.place, f"Rename or remove one of the two. {where}")
         names[name] = Text.at(name, cell.place)
     return list(names.values())

@@ -69,7 +69,8 @@ class Options:
         return self.labels()[at] if isinstance(value, _Twin) else value
 
     def on_offer(self) -> str:
-        return f"The options are {listed(shortened(label, 80) for label in self.labels())}."
+        lead = "The only option is" if len(self.positions) == 1 else "The options are"
+        return f"{lead} {listed(shortened(label, 80) for label in self.labels())}."
 
     def meant_by(self, answer: Any, reader: Reader, run: Run) -> int:
         """The position of the option. Of several that are alike, it is the first."""

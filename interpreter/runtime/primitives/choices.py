@@ -26,4 +26,5 @@ def _not_on_offer(pick: Any, type: Type) -> str:
 
 @primitive(bound=from_to(0, 0))
 def on_offer(options: Items, type: Type) -> str:
-    return f"The options are {shortened(shown(options, ListOf(type))[1:-1], 300)}."
+    lead = "The only option is" if len(options) == 1 else "The options are"
+    return f"{lead} {shortened(shown(options, ListOf(type))[1:-1], 300)}."
