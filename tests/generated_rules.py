@@ -281,6 +281,7 @@ READINGS["int"] += [
     *["highest(1..3, by=count(<pool>, it))", "(highest(a, by=count(<pool>, it)) + 0)"],
     *["sum(lowest(<pool>, sets(a)[1].size))", "((sets(a)[1] > sets(b)[1]) + 0)"],
     *["((sets(<pool>).size >= sets(<pool>).size) + 0)", "((highest(a) == highest(b)) + 0)"],
+    *["sum(x for x in a if not max(y == x for y in b))", "(min(x > 1 for x in <pool>) + 0)"],
     *["(lowest(b, by=count(a, > it)) + 0)", "highest(<pool>, default=1)"],
 ]
 CARD_READINGS = [
@@ -297,6 +298,7 @@ FIRST_ROLLS = ["3d3", "4d2", "2d2 + 1d3", "2d2xo", "pool(draw([1, 1, 2, 3, 3], 3
 TESTS = ["it == lowest(a)", "it < highest(a)", "it != sets(a)[1].face", "count(a, it) == 1"]
 TESTS += ["it == 1", "it > sum(a) // 3"]
 SECOND_ROLLS = [
+    *["without(a, lowest(a)) + 1d(lowest(a).sides)", "reroll(a + 1d3, TEST)"],
     *["reroll(a, TEST)", "a + (count(a, TEST))d2", "kept + (4 - count(kept))d2"],
     *["kept + (2 - count(kept))d3", "a + pool(1d2 for x in a if x == 2)", "reroll(kept, 2)"],
     *["pool(if x == highest(a) then x + 0 else 1d2 + 1 for x in a)", "kept + (count(a, 1))d3ro1"],
@@ -342,7 +344,7 @@ def sequence_rule(choose):
 # Lists in which any order is as likely, and ways to read some of their places.
 DECK = "[0, 1, 1, 2, 4]"
 SHUFFLED = [f"draw({DECK}, 4)", "draw(0..4, 4)", "1d3 + 0 for n in 1..4", "1d2 for n in 1..5"]
-PLACES = ["1..2", "3..4", "2..4", "[1, 4]", "1..3", "1..4"]
+PLACES = ["1..2", "3..4", "2..4", "[1, 4]", "1..3", "1..4", "[1, 2, 4]", "[3, 1, 2]"]
 AT_A_PLACE = ["(h[i] + 0)", "h[i] % 3", "halves[i]", "h[i] - halves[i]", "(h[i] > h[4]) + 0"]
 AT_A_PLACE += ["(if h[i] > 1 then count(halves, h[i]) else 0)", "h[i] * i", "6 // h[i]"]
 AT_A_PLACE += ["6 // (h[i] + 1)"]
@@ -350,6 +352,8 @@ OF_SOME_PLACES = [
     *["sum(SOME)", "highest(SOME)", "lowest(SOME)", "sets(SOME)[1].size", "count(unique(SOME))"],
     *["count(x > y for x, y in pairs(sorted(SOME), sorted(SOME)))", "any(SOME, 1)", "first(SOME)"],
     *["(if h[1] > 1 then sum(SOME) else highest(SOME))", "sum(without(SOME, SOME))", "h[3] % 2"],
+    *["(h[2] + 1 in SOME)", "count(x not in SOME for x in h)", "highest(SOME, by=it % 2)"],
+    *["position(SOME, 1)", "sum(running_total(SOME))", "position(SOME, 0) - first(SOME)"],
     *["sum(h)", "count(halves, h[4] // 2)", "position(halves, 1)", "sum(SOME + [h[1] + 0])"],
 ]
 
@@ -357,7 +361,7 @@ OF_SOME_PLACES = [
 def places_rule(choose):
     """A ruleset whose rule `main` splits a list by place."""
     steps = {"h": choose(SHUFFLED), "halves": "x // 2 for x in h"}
-    readings = [choose(OF_SOME_PLACES[:10]), choose(OF_SOME_PLACES)]
+    readings = [choose(OF_SOME_PLACES), choose(OF_SOME_PLACES)]
     if DECK in steps["h"]:
         readings += choose([[f"sum(draw(without({DECK}, h), 1))"], ["sum(without(h, SOME))"], []])
     value = " + ".join(f"{7**at} * {reading}" for at, reading in enumerate(readings))

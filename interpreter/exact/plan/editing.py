@@ -49,3 +49,11 @@ def added(found: list[Statement], op: str, *args: Atom, blocks: Sequence[Block] 
     found.append(Statement(op, args, [target := Temp()], None, blocks))
     target.maker = found[-1]
     return target
+
+
+def joined(found: list[Statement], op: str, parts: Sequence[Atom], target: Temp) -> None:
+    """Add statements that make the target from all of the parts."""
+    whole, *others = parts
+    for other in others:
+        whole = added(found, op, whole, other)
+    found.append(Statement("same", [whole], [target]))

@@ -12,12 +12,13 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, everything_in, users
 from houserule.ir.shapes import NONE, TRUE, made_by
 
-from .editing import added, copied, rewritten
+from .editing import added, copied, joined, rewritten
 from .forms import form_of
 from .orders import is_order_unread
 from .origins import dealt_before, ignores_items
@@ -61,13 +62,6 @@ def _length(one: Statement) -> int:
     return 0
 
 
-def _joined(found: list[Statement], op: str, parts: Sequence[Atom], target: Temp) -> None:
-    whole, *others = parts
-    for other in others:
-        whole = added(found, op, whole, other)
-    found.append(Statement("same", [whole], [target]))
-
-
 class _Dealer:
     """`lists` has the origin's own, and those made from them item by item, with their makers."""
 
@@ -82,6 +76,7 @@ class _Dealer:
         self.places: dict[Atom, frozenset[int]] = {}  # those that a value is worked out from
         self.uses: defaultdict[Atom, list[Statement]] = defaultdict(list)
         self.homes: dict[Atom, Block] = {}
+        self.ordered: list[list[int]] = []  # places whose order is read
         self.moved: set[Temp] = set()  # into an `each` in their own block
 
     def dealt(self) -> list[Statement] | None:
@@ -89,17 +84,27 @@ class _Dealer:
             return None
         self._survey(self.block)
         block = rewritten(self.block, self._rolled_up, self.moved)
-        picks = [found for one in everything_in(block.statements) if (found := self._picked(one))]
-        alike = defaultdict(list)
-        for place in range(self.length):
-            alike[tuple([place in one for one in picks])].append(place)
-        hands = list(alike.values())
+        hands = self._hands(block)
         singles = sum(len(hand) == 1 for hand in hands)
         if singles == len(hands) or singles > _MOST_SINGLES:
             return None
         if not self._is_read_only_by_place(block):
             return None
         return self._in_hands(block, hands)
+
+    def _hands(self, block: Block) -> list[list[int]]:
+        """Where an order is read, a hand's places must also come one after another in it."""
+        picks = [found for one in everything_in(block.statements) if (found := self._picked(one))]
+        marks = [[int(place in one) for one in picks] for place in range(self.length)]
+        for order in self.ordered:
+            runs = [list(run) for _, run in groupby(order, lambda place: tuple(marks[place]))]
+            for at, run in enumerate(runs):
+                for place in run:
+                    marks[place].append(at)
+        alike = defaultdict(list)
+        for place, own in enumerate(marks):
+            alike[tuple(own)].append(place)
+        return list(alike.values())
 
     def _picked(self, one: Statement) -> Sequence[int]:
         if one.op in ("item", "places") and one.args[0] in self.lists:
@@ -133,6 +138,11 @@ class _Dealer:
             own = [place for place in places if readers[place] == 1]
             cone = self._cone(row, own[0]) if len(own) == 1 else None
             groups[cone and cone.form].append((row, cone))
+        is_ordered = one.op not in _READER_OF and not is_order_unread(one.targets, self.uses)
+        order = [cone.place for group in groups.values() for _, cone in group if cone]
+        if is_ordered and (len(groups) > 1 or len(order) < 3 or order != sorted(order)):
+            return None
+        self.ordered += [order] * is_ordered
         found: list[Statement] = []
         parts: list[Atom] = []
         others: list[_Row] = []
@@ -156,14 +166,14 @@ class _Dealer:
             parts.append(added(found, "tuple", *items))
             if one.op == "compress":
                 parts[-1] = added(found, "compress", parts[-1], added(found, "tuple", *flags))
-        _joined(found, one.op if one.op in _READER_OF else "concat", parts, one.targets[0])
+        joined(found, one.op if one.op in _READER_OF else "concat", parts, one.targets[0])
         return found
 
     def _rows(self, one: Statement) -> list[_Row]:
-        """What the statement gathers, if their order does not matter."""
+        """What the statement gathers."""
         if one.op in _READER_OF and any(use.op != one.op for use in self.uses[one.targets[0]]):
             return [(TRUE, item) for item in self._operands(one)]
-        if one.op not in ("tuple", "compress") or not is_order_unread(one.targets, self.uses):
+        if one.op not in ("tuple", "compress"):
             return []
         if one.op == "tuple":
             return [(TRUE, item) for item in one.args]
@@ -237,7 +247,7 @@ class _Dealer:
                     part.length = len(hand)
                     parts[whole].append(part)
             for whole in one.targets:
-                _joined(found, "concat", parts[whole], whole)
+                joined(found, "concat", parts[whole], whole)
             return found
 
         def change(one: Statement) -> list[Statement] | None:
@@ -252,7 +262,7 @@ class _Dealer:
             own = [part for part, hand in pairs if hand[0] in places]
             if one.op == "item":
                 return [Statement("top", [*own, NONE], one.targets)]
-            _joined(found := list[Statement](), "concat", own, one.targets[0])
+            joined(found := list[Statement](), "concat", own, one.targets[0])
             return found
 
         return rewritten(block, change).statements

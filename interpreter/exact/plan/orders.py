@@ -38,6 +38,8 @@ def is_order_unread(lists: Sequence[Temp], uses: Uses, is_nested: bool = False) 
             # Of dice that differ only in size, `without` takes the first.
             is_plain = use.op == "unique" or _are_numbers(use.args[0])
             return is_plain and use.args[0] is use.args[1] and is_order_unread(use.targets, uses)
+        if use.op == "contains":
+            return not is_nested and use.args[1] not in lists
         return use.op in (("size",) if is_nested else _BLIND)
 
     return all(is_blind(use) for one in lists for use in uses[one])

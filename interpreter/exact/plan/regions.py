@@ -25,6 +25,7 @@ from .pair_fields import with_narrow_pairs
 from .pure_branches import separated
 from .rerolls import taken_apart
 from .separate_rolls import pooled
+from .sizes import by_size
 from .streams import fuse_plainly, in_order
 
 _READERS = {"sum", "exact_sum", "size", "top", "bottom", "leading", "item", "contains", "find"}
@@ -142,7 +143,8 @@ def gathered(block: Block, seeds: set[Statement], may_split: bool = True) -> lis
             return together
     if not (parts := sources_of(own, uses)):
         for one in own:
-            if not lists.isdisjoint(one.reads) and (apart := taken_apart(one, uses)):
+            apart = None if lists.isdisjoint(one.reads) else taken_apart(one, uses)
+            if apart := apart or by_size(one, uses):
                 opened = [new for old in statements for new in (apart if old is one else [old])]
                 seeds = seeds - {one} | {new for new in apart if new.random}
                 return gathered(Block((), opened, block.results), seeds, may_split)

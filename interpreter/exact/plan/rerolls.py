@@ -9,7 +9,7 @@ from __future__ import annotations
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp
 from houserule.ir.shapes import FALSE, TRUE
 
-from .editing import copied
+from .editing import copied, joined
 from .orders import Uses, is_order_unread
 from .origins import ignores_items
 
@@ -57,9 +57,5 @@ def taken_apart(each: Statement, uses: Uses) -> list[Statement] | None:
         else:
             return None
     for at, whole in enumerate(each.targets):
-        joined, *others = (part[at] for part in parts)
-        for other in others:
-            found.append(Statement("concat", [joined, other], [Temp()]))
-            joined = found[-1].targets[0]
-        found.append(Statement("same", [joined], [whole]))
+        joined(found, "concat", [part[at] for part in parts], whole)
     return found if is_order_unread(each.targets, uses) else None

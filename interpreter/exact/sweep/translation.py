@@ -169,7 +169,8 @@ class Translator(ListOrder):
         def read(item: Any) -> Entry:
             return True, self.operation(op, *(item if arg is term else arg for arg in args))
 
-        return self.item(self.mapped(items, read), 0)
+        found = self.mapped(items, read)
+        return self.item(found, 0) if self.lengths(found)[0] else None
 
     def _holds_lists(self, term: Any) -> bool:
         if is_a(term, "choice"):
@@ -250,6 +251,8 @@ class Translator(ListOrder):
 
     def _best_or(self, pick: Callable[..., Any], items: Any, default: Any) -> Any:
         found = self.best(pick, self.bag(self.ordered_items(items)))
+        if default is None and set(map(type, self.members(self.bag(items)))) == {bool}:
+            default = pick is min if self.is_there(found) else None
         if default is None:
             return found
         if isinstance(default, int) and (span := self.span(found)):
@@ -347,6 +350,8 @@ class Translator(ListOrder):
 
         def keyed(one: Any) -> Entry:
             there, (key, place, item) = row(one)
+            if there and not (self.is_there(key) and self.is_there(item)):
+                raise Unsuited  # a row with a gap cannot be compared
             return there, self.record(key, -place if is_falling else place, item)
 
         ranked = self.ranked(self.mapped(items, keyed), (), is_falling)

@@ -103,6 +103,15 @@ def test_sets_by_rank_and_by_suit(monkeypatch, deck, cards):
     assert ended or cards == 1
 
 
+@pytest.mark.parametrize("items", ["6 // h[i] for i in 1..2", "h[i] for i in 1..3 if h[i] != 2"])
+def test_sorting_by_keys_that_may_have_no_value(monkeypatch, items):
+    sweep_everything(monkeypatch, 1)
+    hold_to_brute_force(
+        "rules:\n  main:\n    steps:\n      h: draw(0..4, 4)\n"
+        f"      x: highest(({items}), by=it % 2) + h[4]\n"
+    )
+
+
 def test_five_cards_make_the_known_flushes_and_full_houses():
     rules = houserule.loads(
         "rules:\n  main:\n    steps:\n      hand: draw(0..51, 5)\n"
@@ -166,6 +175,16 @@ def test_pools_with_too_many_rolls_to_list():
             "sum(x for x in a if x > 2 and count(a, x + 1) == 0)",
         ),
         ("12d8", "highest(reversed(1..8), by=count(a, it))", "sets(a)[1].face"),
+        (
+            "4d6 + 3d8 + 3d10",
+            "sum(without(a, highest(a)) + 1d(highest(a).sides))",
+            "sum(a) - highest(a) + sum(1d(highest(a).sides))",
+        ),
+        (
+            "4d4 + 4d8",
+            "count(reroll(a, < highest(a)), 8)",
+            "count(a, 8) + count((count(a, it.sides == 8 and it < highest(a)))d8, 8)",
+        ),
         ("16d8", "count(a, sets(a)[1].face)", "sets(a)[1].size"),
     ],
 )
