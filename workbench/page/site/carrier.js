@@ -9,7 +9,9 @@ const UNSTORED = {
 };
 
 export function carrier(site, remote, shelf) {
+  let isUsed = false;
   const inTurn = queued(async (route, body, stop) => {
+    isUsed = true;
     for (;;) {
       const own = await shelf.read();
       const { reply, written } = await remote.answer(route, JSON.stringify(body), own, stop);
@@ -37,6 +39,11 @@ export function carrier(site, remote, shelf) {
     }
     return known.listing.stamp === stamp ? { stamp } : known.listing;
   }
+
+  // The game loads while the visitor reads, which would otherwise hold up the first roll.
+  remote.start().then(({ failure }) => {
+    if (!failure && !isUsed && known.listing) inTurn("outline/rules", { game: known.listing.first });
+  });
 
   return async (route, body, signal) => {
     const { revision, files } = await shelf.read();
