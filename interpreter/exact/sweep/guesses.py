@@ -16,9 +16,10 @@ from houserule.ir.graph import Statement, Temp
 from houserule.runtime.primitives.table import TEST
 
 from ..tables import Pass
+from .arranging import Arranger
 from .list_order import is_list
 from .terms import Term, Unsuited, is_a
-from .translation import Translator, Values
+from .translation import Values
 
 RULED_OUT = -1  # as a check
 _MOST_CASES = 400
@@ -44,8 +45,8 @@ def _innermost(term: Term) -> Term:
     return _innermost(inner) if (inner := _argument(term)) else term
 
 
-class Guesser(Translator):
-    remembered = (*Translator.remembered, "is_late", "largest")
+class Guesser(Arranger):
+    remembered = (*Arranger.remembered, "is_late", "largest")
 
     def __init__(self, context: Pass, is_falling: bool, may_guess: bool) -> None:
         super().__init__(context, is_falling)

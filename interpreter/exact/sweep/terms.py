@@ -81,7 +81,7 @@ _number = operator.attrgetter("number")
 class Terms:
     """Makes the terms that stand for single values. The methods in `remembered` are cached."""
 
-    remembered: tuple[str, ...] = ("node", "options", "span", "is_whole", "compared")
+    remembered: tuple[str, ...] = ("node", "options", "span", "is_whole", "compared", "_field")
 
     def __init__(self, meter: Meter) -> None:
         self.meter, self.made = meter, 0
@@ -387,6 +387,26 @@ class Terms:
 
     def extreme(self, pick: Callable[..., Any], *rivals: Any) -> Any:
         """The `max` or `min` of those that have a value."""
+        held, others = (None, rivals) if type(rivals[0]) is Term else (rivals[0], rivals[1:])
+        plain, kept, weakest, sure = self._field(pick, *others)
+        if plain is not None:
+            held = plain if held is None else pick(held, plain)
+        if held is not None:
+            if weakest is not None and pick(held, weakest) == held:
+                ends = [(one, self.span(one)) for one in kept]
+                kept = [one for one, span in ends if not span or pick(held, *span) != held]
+                sure = None if sure == held else sure  # a rival that only ties is gone
+            if kept and sure is not None and pick(held, sure) == sure:
+                held = None
+        if not kept:
+            return held
+        if held is None and len(kept) == 1:
+            return kept[0]
+        return self.node("extreme", pick, held, *kept)
+
+    def _field(self, pick: Callable[..., Any], *rivals: Any) -> tuple[Any, list[Term], Any, Any]:
+        """Many states differ only in their best so far, and share this: the best plain rival, the
+        others, the most that the weakest of those can reach, and the best that they surely do."""
         plain, waiting = [], set()
         for rival in rivals:
             is_nested = type(rival) is Term and rival.op == "extreme" and rival.args[0] is pick
@@ -395,15 +415,9 @@ class Terms:
                     waiting.add(one)
                 elif one is not None:
                     plain.append(one)
-        held, kept = pick(plain, default=None), sorted(waiting, key=_number)
-        if held is not None:
-            ends = [(one, self.span(one)) for one in kept]
-            kept = [one for one, span in ends if not span or pick(held, *span) != held]
-            beats = operator.le if pick is max else operator.ge
-            if any(s and beats(held, s[pick is min]) and self.is_there(t) for t, s in ends):
-                held = None if kept else held
-        if not kept:
-            return held
-        if held is None and len(kept) == 1:
-            return kept[0]
-        return self.node("extreme", pick, held, *kept)
+        kept = self.paid_for(sorted(waiting, key=_number), 100)
+        ends = [(one, span) for one in kept if (span := self.span(one))]
+        reached = [span[pick is max] for _, span in ends]
+        sure = [span[pick is min] for one, span in ends if self.is_there(one)]
+        weakest = (min if pick is max else max)(reached, default=None)
+        return pick(plain, default=None), kept, weakest, pick(sure, default=None)

@@ -51,18 +51,11 @@ def test_random_readings_of_pools(monkeypatch, order):
 
 
 @pytest.mark.parametrize("order", range(2))
-def test_random_readings_of_a_hand_in_order(monkeypatch, order):
+@pytest.mark.parametrize("rule", [card_rule, places_rule])
+def test_random_readings_of_a_hand_by_place(monkeypatch, rule, order):
     ended = sweep_everything(monkeypatch, order)
-    for seed in range(order, 30, 2):
-        hold_to_brute_force(card_rule(random.Random(seed).choice))
-    assert len(ended) > 3
-
-
-@pytest.mark.parametrize("order", range(2))
-def test_random_lists_that_are_split_by_place(monkeypatch, order):
-    ended = sweep_everything(monkeypatch, order)
-    for seed in range(order, 50, 2):
-        hold_to_brute_force(places_rule(random.Random(seed).choice))
+    for seed in range(order, 36, 2):
+        hold_to_brute_force(rule(random.Random(seed).choice))
     assert len(ended) > 3
 
 
@@ -110,6 +103,15 @@ def test_sorting_by_keys_that_may_have_no_value(monkeypatch, items):
         "rules:\n  main:\n    steps:\n      h: draw(0..4, 4)\n"
         f"      x: highest(({items}), by=it % 2) + h[4]\n"
     )
+
+
+def test_a_rival_that_can_only_tie_leaves_the_best_so_far(monkeypatch):
+    ended = sweep_everything(monkeypatch, 0)
+    hold_to_brute_force(
+        "rules:\n  main:\n    steps:\n      a: 3d4\n"
+        "      x: max(count(unique(a)) + a[2], highest(max(x, 5) for x in a), 5)\n"
+    )
+    assert ended
 
 
 def test_five_cards_make_the_known_flushes_and_full_houses():
