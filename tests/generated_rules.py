@@ -354,6 +354,7 @@ OF_SOME_PLACES = [
     *["(if h[1] > 1 then sum(SOME) else highest(SOME))", "sum(without(SOME, SOME))", "h[3] % 2"],
     *["(h[2] + 1 in SOME)", "count(x not in SOME for x in h)", "highest(SOME, by=it % 2)"],
     *["position(SOME, 1)", "sum(running_total(SOME))", "position(SOME, 0) - first(SOME)"],
+    *["count(own, highest(own))", "sum(count(own, x) for x in own)", "sum(x + 1d2 for x in own)"],
     *["sum(h)", "count(halves, h[4] // 2)", "position(halves, 1)", "sum(SOME + [h[1] + 0])"],
 ]
 
@@ -361,6 +362,7 @@ OF_SOME_PLACES = [
 def places_rule(choose):
     """A ruleset whose rule `main` splits a list by place."""
     steps = {"h": choose(SHUFFLED), "halves": "x // 2 for x in h"}
+    steps["own"] = "h[i] % 3 for i in 2..4"
     readings = [choose(OF_SOME_PLACES), choose(OF_SOME_PLACES)]
     if DECK in steps["h"]:
         readings += choose([[f"sum(draw(without({DECK}, h), 1))"], ["sum(without(h, SOME))"], []])

@@ -60,6 +60,11 @@ class OddsBuilder(Builder):
         if count > 2 and not each.pooled and shapes.same(source, Fixed(tuple(range(1, count + 1)))):
             if (ranked := pool_rewrites.by_rank(self, count, body, each.site)) is not None:
                 return ranked
+        if items and pool_rewrites.is_hand(items):
+            with self.inside(self.new_arm()) as trial:
+                self.each(self.atom(source), body, each.site)
+            if not any(one.random or one.fails for one in trial.block.statements):
+                return self.each(self.atom(source), body, each.site)
         if items is None or (each.pooled and count > 1):
             return pool_rewrites.each(self, source, body, each.site)
         return None

@@ -19,6 +19,7 @@ from .origins import dealt_before
 
 POOL_MAKERS = {*MAKES_POOL, "each"}
 ON_POOLS = POOL_MAKERS | READS_POOL
+_MOST_STEPS_FROM_CARD = 8
 COMBINED_BY = {"sum": "add", "size": "add", "top": "larger", "bottom": "smaller"}
 
 
@@ -58,6 +59,8 @@ def rewritten(b: Builder, name: str, args: Sequence[Value], site: Site | None) -
         return apply("sub", apply("size", hand.args[0]), hand.args[1])
     if name == "runs" and (unique := made_by(items, "unique")):
         return apply("runs", unique[0])
+    if name == "fold" and is_hand(cards := shapes.few(items) or ()):
+        return shapes.record([apply("fold", card) for card in cards])
     if not (is_pool(items) or nested):
         return None
     if name == "contains":
@@ -89,6 +92,23 @@ def _numbered(b: Builder, sides: Sequence[Value], site: Site | None) -> Value | 
             for at in range(min(lengths))
         ]
     )
+
+
+def is_hand(items: Sequence[Value]) -> bool:
+    """Whether these are several cards of one draw. A `for` over them is better not written out, as
+    each turn might read all of them."""
+
+    def card(item: Value) -> Value | None:
+        for _ in range(_MOST_STEPS_FROM_CARD):
+            if not (isinstance(item, Temp) and item.maker and len(item.maker.reads) == 1):
+                break
+            if item.maker.op == "item" and _is_drawn(item.maker.args[0]):
+                return item
+            item = item.maker.reads[0]
+        return None
+
+    cards = set(map(card, items))
+    return None not in cards and len(cards) == len(items) > 2
 
 
 def _is_drawn(items: Value) -> bool:

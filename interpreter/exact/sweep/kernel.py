@@ -93,8 +93,8 @@ class GeneralKernel(Kernel):
         if not has_endless(args):
             try:
                 return self._swept(args)
-            except (Unsuited, RecursionError):
-                pass
+            except (Unsuited, RecursionError, TypeError):
+                pass  # An item past a failed check has no value, and cannot be put in order.
         return self.listing().table(args)
 
     def _swept(self, args: Row) -> WeightTable:

@@ -418,7 +418,7 @@ class ListTerms(Terms):
         entries, rest = self.split(items)
         totals = [total]
         while entries and entries[0][0] is True and type(entries[0][1]) is not Term:
-            totals.append(totals[-1] + entries.pop(0)[1])
+            totals.append(totals[-1] + (entries.pop(0)[1] or 0))
         rest = self.chained(entries, rest)
         return self.before(totals[1:], rest and self.node("running", rest, totals[-1]))
 

@@ -96,12 +96,14 @@ def test_sets_by_rank_and_by_suit(monkeypatch, deck, cards):
     assert ended or cards == 1
 
 
-@pytest.mark.parametrize("items", ["6 // h[i] for i in 1..2", "h[i] for i in 1..3 if h[i] != 2"])
-def test_sorting_by_keys_that_may_have_no_value(monkeypatch, items):
-    sweep_everything(monkeypatch, 1)
+@pytest.mark.parametrize("order", range(2))
+@pytest.mark.parametrize("reading", ["highest(({}), by=it % 2)", "sum(running_total({}))"])
+@pytest.mark.parametrize("items", ["6 // h[i] for i in 1..2", "h[i] for i in 3..4 if h[i] != 2"])
+def test_lists_of_items_that_may_have_no_value(monkeypatch, order, reading, items):
+    sweep_everything(monkeypatch, order)
     hold_to_brute_force(
         "rules:\n  main:\n    steps:\n      h: draw(0..4, 4)\n"
-        f"      x: highest(({items}), by=it % 2) + h[4]\n"
+        f"      x: {reading.format(items)} + h[4]\n"
     )
 
 
@@ -186,6 +188,16 @@ def test_pools_with_too_many_rolls_to_list():
             "4d4 + 4d8",
             "count(reroll(a, < highest(a)), 8)",
             "count(a, 8) + count((count(a, it.sides == 8 and it < highest(a)))d8, 8)",
+        ),
+        (
+            'draw(repeat("Land", 24) + repeat("spell", 36), 14)',
+            '"land" in (a[i] for i in 1..7)',
+            'count(a[i] == "land" for i in 8..14) > 0',
+        ),
+        (
+            "draw(0..51, 10)",
+            "sum(x % 13 + 1d6 for x in [a[1], a[2], a[3]])",
+            "sum(a[i] % 13 for i in 8..10) + 3d6",
         ),
         ("16d8", "count(a, sets(a)[1].face)", "sets(a)[1].size"),
     ],
