@@ -36,7 +36,7 @@ class Randomness:
             return np.zeros(size, np.int8)
         spare = self._spare.pop(bound, ())
         if len(spare) < max(1, size):
-            spare = self._fresh(bound, max(size, min(16 * size, _MOST_AHEAD)))
+            spare = self._fresh(bound, size * min(16, 1 + _MOST_AHEAD // (size + 1)))
         if len(self._spare) < _MOST_BOUNDS and len(spare) > size + 1:
             self._spare[bound] = spare[size:]
         return spare[:size]

@@ -40,11 +40,12 @@ MakePlayer = Callable[..., Any]
 # Changing any of these changes the answer that a seed gives.
 FIRST_TRIALS = 16
 _CHUNK_ONE_BY_ONE, _CHUNK_OF_WHOLE = 1024, 1 << 24
-_FEWEST_LANES, _MOST_LANES = 256, 1 << 17
-_MOST_LANES_IF_LOOP = 1 << 19  # each chunk ends in many turns with few lanes, which are dear
+_FEWEST_LANES, _MOST_LANES = 256, 1 << 19
 _MOST_ITEMS = 1 << 21  # in the longest list of all the lanes together
 _LONG_RULE = 1000  # statements, whose cost in Python is better shared among more lanes
 _STATES_AN_ITEM = 8
+_MAKE_OBJECTS = "div", "pow", "text", "show", "join"
+_ITEMS_FOR_OBJECTS = 8  # each lane may have a fraction or a text of its own
 _ITEMS_A_MEGABYTE = 1 << 14
 _WORK_WORTH_NUMPY = 500_000
 _NEAR = 4  # a trial that takes one part in so many of a budget is near its limit
@@ -135,10 +136,14 @@ class Sampler:
         statements = list(everything_in(self.block.statements if self.block else ()))
         lists = [arg for one in statements if one.op == "each" for arg in one.args]
         state = max((len(one.args) for one in statements if one.op in LOOPS), default=0)
-        items = max(longest, *(length_of(one) or 0 for one in lists), 1) + state // _STATES_AN_ITEM
+        objects = _ITEMS_FOR_OBJECTS * any(one.op in _MAKE_OBJECTS for one in statements)
+        items = (
+            max(longest, objects, *(length_of(one) or 0 for one in lists), 1)
+            + state // _STATES_AN_ITEM
+        )
         room = _MOST_ITEMS * (1 + (len(statements) > _LONG_RULE))
         room = min(room, self.limits.megabytes * _ITEMS_A_MEGABYTE)
-        return max(1, min(int(room // items), _MOST_LANES_IF_LOOP if state else _MOST_LANES))
+        return max(1, min(int(room // items), _MOST_LANES))
 
     def _is_near_a_limit(self, seed: str) -> bool:
         """Only a walk counts work as play does, and dice that nothing reads."""
