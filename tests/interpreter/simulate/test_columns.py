@@ -1,17 +1,22 @@
 """Simulation as columns, held to exact odds and to play on rules that are written at random."""
 
+import gc
 import sys
+import weakref
 from math import log, sqrt
 from random import Random
 from statistics import fmean
 from subprocess import check_output
 
+import numpy as np
 import pytest
 from brute_force import frozen
 from generated_rules import Writer
 from places import ROOT, TESTS
 
 import houserule
+from houserule.ir.columns import shelves
+from houserule.ir.columns.kinds import Numbers, taken
 from houserule.simulate import parts, sampler, whole
 from houserule.simulate.randomness import Randomness
 
@@ -75,6 +80,7 @@ def test_random_rules_agree_with_exact_odds(columns, seed):
         *["1d(1d3 * 1000) // 500", "sum(highest((20 + 1d50)d4, 3))", "draw(1..4, 1d3)", "3d4!kl2"],
         *["1d6 * 10 ** 17 * 1d6", "1d6 * 100 * 1d6 * 1000", "(1d6 - 4) // 1d3 + (1d9 - 5) % 1d4"],
         *["1d6 / 1d4", "sorted([1d3, 1d3, 1d3], by=it % 2)", "lowest([1d4, 1d4, 1d4], by=it // 2)"],
+        *["count((2 + 1d6)d6, >= 5)", "first((1 + 1d3)d6)", "1d40 * 40 + 1d40", "1d41"],
     ],
 )
 def test_each_way_to_roll_agrees_with_exact_odds(columns, text):
@@ -142,19 +148,30 @@ def random_fight(seed):
     return text
 
 
-def hold_to_play(seed):
+def hold_to_play(text, seed):
     """Asked for its dice too, a simulation can be checked trial by trial."""
-    rules = houserule.loads(text := random_fight(seed))
+    rules = houserule.loads(text)
     estimate = rules.simulate("dealt", of=["dice", "result"], trials=1500, seed=seed)
     assert len(estimate) > 1000
     for dice, result in list(estimate)[::40]:
-        assert frozen(result) == frozen(rules.roll("dealt", dice=dice).value), text
+        assert frozen(result) == frozen(rules.roll("dealt", dice=dice, seed=1).value), text
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_random_fights_give_what_play_gives_in_every_lane(monkeypatch, seed):
     monkeypatch.setattr(sampler, "_WORK_WORTH_NUMPY", 0)
-    hold_to_play(seed)
+    hold_to_play(random_fight(seed), seed)
+
+
+@pytest.mark.parametrize("seed", range(8, 11))
+def test_so_do_fights_that_are_kept_on_shelves(monkeypatch, seed):
+    """That takes more creatures, and a die in each turn. This one changes nothing."""
+    stocks, stock = [], shelves._Stock
+    monkeypatch.setattr(shelves, "_Stock", lambda *args: stocks.append(args) or stock(*args))
+    monkeypatch.setattr(sampler, "_WORK_WORTH_NUMPY", 0)
+    text = random_fight(seed).replace("actor.hp > 0", "actor.hp * 1d2 > 0")
+    hold_to_play(text.replace('Unit("d"', 'Unit("e", 11, 2), Unit("f", 6, 1, 2), Unit("d"'), seed)
+    assert stocks
 
 
 def hold_drawn_to_play(seed):
@@ -239,6 +256,30 @@ def test_numbers_never_overflow(columns):
     assert max(sizes) > 2**64
     for size in sizes:
         assert size > 0 and (2 * 3 * 5 * 7) ** 200 % size == 0
+
+
+@pytest.mark.parametrize("steps", range(7))
+@pytest.mark.parametrize("values", [[False, True], [-128, -1, 0, 1, 5, 127]])
+def test_each_quick_way_to_look_up_gives_what_indexing_gives(values, steps):
+    chance = np.random.default_rng(steps)
+    table = np.resize(chance.permutation(values), steps + 1).repeat(3)
+    table = table.astype(bool if len(values) == 2 else np.int8)
+    places = chance.integers(len(table), size=40_000, dtype=np.int8)
+    found = Numbers(places, 0, len(table) - 1).look_up(table)
+    assert found.dtype == table.dtype and found.tobytes() == table[places].tobytes()
+
+
+def test_gathered_lanes_are_freed_without_the_collector():
+    """Or memory grows with the trials, as arrays are too few to wake it."""
+    lanes = np.arange(3)
+    alive = weakref.ref(lanes)
+    gc.disable()
+    try:
+        taken([Numbers(np.arange(5), 0, 4)], lanes)
+        del lanes
+        assert alive() is None
+    finally:
+        gc.enable()
 
 
 def test_a_small_simulation_does_not_import_numpy():
