@@ -141,7 +141,8 @@ BY_HAND = {
 FIGHTS: dict[str, tuple[Any, str, dict[str, int], int]] = {
     "three against three": (_HERE / "turns.yaml", "melee", {"good": 3, "bad": 3}, 1_000_000),
     "quad's skirmish": ("quad-skirmish", "skirmish", {}, 1_000_000),
-    "delve's party fight": ("delve", "fight", {}, 250_000),
+    "delve's party fight": ("delve", "fight", {}, 1_000_000),
+    "delve's party fight, a short run": ("delve", "fight", {}, 250_000),
 }
 
 
@@ -171,7 +172,7 @@ def main(names: list[str]) -> None:
     ratios = []
     for name in names or [*BY_HAND, *FIGHTS]:
         ours = simulated(name)
-        line = f"{name:20}{ours['trials'] / ours['cpu']:14,.0f} a second"
+        line = f"{name:34}{ours['trials'] / ours['cpu']:14,.0f} a second"
         if name in BY_HAND:
             theirs = by_hand(name)
             ratios.append(theirs["cpu"] / ours["cpu"])

@@ -185,8 +185,8 @@ def _whole_fight(name: str, bench: Bench) -> Row:
 def simulation_rows() -> Rows:
     for rule in columns.BY_HAND:
         yield f"`{rule}`, {columns.TRIALS:,} trials", partial(_beside_numpy, rule)
-    for name in columns.FIGHTS:
-        yield name, partial(_whole_fight, name)
+    for name, (*_, trials) in columns.FIGHTS.items():
+        yield f"{name}, {trials:,} trials", partial(_whole_fight, name)
     for rule, trials in _TRIALS.items():
         yield f"`{rule}`, {trials:,} trials, one core", partial(_one_core, rule)
         more = _TRIALS_ON_TWO_CORES[rule]
