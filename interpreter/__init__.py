@@ -66,6 +66,7 @@ if TYPE_CHECKING:
     from .analysis.varying import Grid, Groups, Varied, combinations
     from .analysis.weighing import Weighing, Weight
     from .comparing import compare, compare_rule, compare_varied
+    from .dsl.source.tables.spreadsheets import delimiter_of
     from .playthroughs import Playthrough, WantedDice
     from .report.data import for_json as as_data
 else:
@@ -79,6 +80,7 @@ else:
         ".analysis.varying": "Grid Groups Varied combinations",
         ".analysis.weighing": "Weighing Weight",
         ".comparing": "compare compare_rule compare_varied",
+        ".dsl.source.tables.spreadsheets": "delimiter_of",
         ".playthroughs": "Playthrough WantedDice",
         ".report.data": "as_data",
     }
@@ -167,6 +169,7 @@ __all__ = [
     "compare",
     "compare_rule",
     "compare_varied",
+    "delimiter_of",
     "different",
     "index",
     "load",

@@ -19,6 +19,7 @@ from .analysis.game import Game, Inputs
 from .characters.stored import FROM_JSON, tagged, untagged
 from .dsl.source.errors import Error
 from .play.choosing import Moment, Pick
+from .play.retelling import under_way
 from .rolls import Roll
 from .runtime.foreign import native
 from .runtime.meter import Cancel
@@ -136,6 +137,7 @@ class Playthrough:
         except Fault as stop:
             self.wanted = WantedDice(game, past, run.faces, stop.with_traceback(None))
         self._game, self._rng, self._unread = game, rng, run.script[run.read :]
+        self._faces = run.faces
         if past.seed is None:
             past = evolve(past, faces=run.faces + run.script[run.settled :])
         self._past = past
@@ -171,6 +173,11 @@ class Playthrough:
         """The play left to habits, with its dice rolled. It stops at a choice that has no habit."""
         past = evolve(self._past, waits_for_dice=False)
         return Playthrough(self._game, past, self._rng, cancel, by_habit=True)
+
+    def under_way(self) -> list[tuple[str, dict[str, Any]]]:
+        """Each rule that is begun and not over, outermost first, with its inputs as they stand."""
+        player = self._game.player(self._past.rule)[0].after(self._past.picks)
+        return under_way(player, self._past.args, self._faces)
 
     def _out_of_turn(self, lacking: str) -> Error:
         if self.roll is not None:

@@ -340,7 +340,8 @@ class _RuleChecker:
         core, rolls = Let((*self.rosters.emptied(), *body), held), bool(self.uses.rolls)
         outcome = Outcome(self.name, slots, frozenset(self.starts), skippable, result_text)
         params = tuple(self.params.values())
-        self.definitions.functions[self.name] = Body(params, core, rolls, outcome)
+        inputs = tuple((name, value) for name in self.inputs if (value := values[name]))
+        self.definitions.functions[self.name] = Body(params, core, rolls, outcome, inputs)
         if self.uses.calls >= self.definitions.limits.calls:
             raise self.definitions.limits.passed("calls", self.part.key.place)
         points, against = self._choices(core), self.part.children.get("against")

@@ -147,13 +147,15 @@ Core: TypeAlias = Const | Var | Constant | Op | Branch | Let | Once | Each | Loo
 class Body:
     """A function: a rule, a derived field, a default, a check or a stacking policy.
 
-    A rule's has its `outcome`, of which a call in a variant may hold the base's.
+    A rule's has its `outcome`, of which a call in a variant may hold the base's, and its `inputs`,
+    which read them as they stand at any time while it runs.
     """
 
     params: tuple[Var, ...]
     core: Core
     rolls: bool = False
     outcome: Outcome | None = None
+    inputs: tuple[tuple[str, Typed], ...] = ()
 
 
 TRUE, FALSE, NONE = Const(True), Const(False), Const(None)

@@ -156,6 +156,7 @@ def exported(value: Any, type: Type | None, frozen: bool = False) -> Any:
                 return tuple(items)
             plain = dict(zip(fields, items, strict=True))
             unknown = value[-1] if type.authored else None
+            unknown = unknown.extras if isinstance(unknown, Identified) else unknown
             return FrozenMap(plain) if frozen else plain | deepcopy(dict(unknown or {}))
     if type == DICE:
         return text_of(value) if value[0] else value[1]

@@ -6,7 +6,7 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from ..document import Text
 from ..errors import Error, Place, Source
@@ -21,7 +21,7 @@ _LINES_SAMPLED = 40
 
 def read_spreadsheet(source: Source, allowance: Allowance) -> list[Grid]:
     lines = _LINE.findall(source.text)
-    rows = [row for row in _rows(source, lines, _delimiter(lines)) if any(row)]
+    rows = [row for row in _rows(source, lines, delimiter_of(source.text)) if any(row)]
     rows = [row for row in rows if not row[0].startswith("```")]  # pasted from a chat
     if not rows:
         return []
@@ -34,9 +34,10 @@ def read_spreadsheet(source: Source, allowance: Allowance) -> list[Grid]:
     return [grid]
 
 
-def _delimiter(lines: list[str]) -> str:
-    """The one that splits the most rows. Text often has commas, so they lose a tie."""
-    sample = [line for line in lines if line.strip()][:_LINES_SAMPLED]
+def delimiter_of(text: str) -> str:
+    """A spreadsheet's: the one that splits the most rows. Commas, which text has, lose a tie."""
+    lines = (match[0] for match in _LINE.finditer(text) if match[0].strip())
+    sample = list(islice(lines, _LINES_SAMPLED))
     split = dict.fromkeys("\t;,", 0)
     for mark in split:
         with suppress(csv.Error):

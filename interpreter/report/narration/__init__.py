@@ -12,11 +12,11 @@ from typing import Any
 
 from ...dsl.core.types import Outcome
 from ...dsl.source.errors import printable
-from ...play.choosing import Reached
 from ...play.player import Player
+from ...play.retelling import replay
 from ...play.witness import Event, Witness
 from ...runtime.naming import marked
-from ...runtime.run import Face, Replay, Run
+from ...runtime.run import Face, Run
 from ..explanation import Style, escaped
 from .headlines import Played
 from .scenes import Row, Scene
@@ -36,12 +36,12 @@ def narration(
     rule, library = player.rule, player.library
     assert rule
     (given, names), body = marked(rule.inputs, args), library.functions[rule.name]
-    witness = Witness(library, _replay(player, faces), player.picks or (), _EVENTS_NOTED)
+    witness = Witness(library, replay(player, faces), player.picks or (), _EVENTS_NOTED)
     try:
         witness.call(body, given)
         (event,) = witness.event.inside
     except RecursionError:  # notes take more stack than the play did
-        event = witness.unnoted(_replay(player, faces), body, given)
+        event = witness.unnoted(replay(player, faces), body, given)
     top = Played(rule.outcome, event)
     story = Story(top, rule.updated, library, Run(player.limits), names, full)
     try:
@@ -57,7 +57,7 @@ def story_so_far(player: Player[Any], args: Sequence[Any], faces: list[Face]) ->
     rule, library = player.rule, player.library
     assert rule
     given, names = marked(rule.inputs, args)
-    witness = Witness(library, _replay(player, faces), player.picks or (), _EVENTS_NOTED)
+    witness = Witness(library, replay(player, faces), player.picks or (), _EVENTS_NOTED)
     rows: list[Row] = []
     try:
         unfinished = witness.until_asked(library.functions[rule.name], given)
@@ -82,16 +82,6 @@ def _under_way(outcome: Outcome, unfinished: list[Event]) -> Iterator[Played]:
             event.value = 1 + max([0, *(e.value for e in outer.inside[:-1] if e.kind == "round")])
         elif event.kind != "turn" and outer.inside:
             outer.inside.pop()
-
-
-def _no_more_dice() -> float:
-    raise Reached
-
-
-def _replay(player: Player[Any], faces: list[Face]) -> Replay:
-    run = Replay(player.limits, faces, _no_more_dice)
-    run.work = 1 << 62  # the play was within its budget, and notes are extra
-    return run
 
 
 def _plain(text: str) -> str:

@@ -72,7 +72,7 @@ class Lines:
         return name if is_made and len(told) > _LONGEST_RECORDS else f"{name}: {told}"
 
     def chosen(self, step: Event, choice: Event, who: str) -> str:
-        if choice.kind == "habit" and len(choice.given) == 1 and not any(dice_in(step)):
+        if len(choice.given) == 1 and not any(dice_in(step)):
             return ""
         if who:
             return f"{who} chooses {self.label(step)}: {self.phrasing.value(step)}"

@@ -124,7 +124,7 @@ def test_a_waiting_choice_narrates_the_play_so_far():
     play = houserule.load("delve").begin("fight", seed=1)
     told = play.choose("tunnel hound 2").choice.narrate()
     assert "Pim misses Tunnel Hound 2 with Hunting Bow. Rolled d20 1." in told
-    assert told.endswith("Tunnel Hound 2 chooses spell: No Spell")
+    assert "No Spell" not in told  # which was its only option
 
 
 def test_equal_sheets_are_still_two_targets():
