@@ -19,7 +19,7 @@ EDITS = {
     "quad check": "target: skill - difficulty.value",
     "quad attack": "target: skill - difficulty.value",
     "pdq task": "success: automatic or total >=",
-    "homebrew skill_roll": "larger: min(level",
+    "homebrew skill_roll": "success: net >= needed",
 }
 _KEYS = "123456789"
 QUIET = "--disable-quic --no-first-run --disable-background-networking --disable-component-update"

@@ -47,7 +47,8 @@ def put_to(request: Request, ruleset: Ruleset) -> tuple[Ruleset, Question]:
 
 def title_of(request: Request) -> str:
     rule, given = request.game.rule(request.get("rule", str)), _filled(request, "given")
-    topic = _filled(request, "of") or result_name(rule.result)
+    of = _filled(request, "of") or "result"
+    topic = result_name(rule.result) if of == "result" else of
     return spoken(f"{rule.name}: {topic}" + f", only when {given}" * bool(given))
 
 

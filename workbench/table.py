@@ -9,18 +9,21 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from itertools import count
 from typing import Any
 
 from houserule import Character, Definition, Error, Roll, parse_value
-from houserule.report.words import plain_name, spoken
+from houserule.report.words import plain_name, shown, spoken
 
 from .forms import as_text, as_tree
 from .inputs import character_named, typed_values
 from .messages import Malformed, Request
 from .outlining import Forms, Shape
 from .workspace import BUNDLED
+
+Calls = list[tuple[str, dict[str, Any]]]  # as `Playthrough.under_way` gives them
 
 # A field that no sheet has. It goes through the rule, to tell whose update each sheet is.
 _SEAT = "#"
@@ -54,6 +57,15 @@ def _each_part(value: Any, shape: Shape, change: Any) -> Any:
     if shape["kind"] == "map" and isinstance(value, Mapping):
         return {key: change(key, item, shape["item"]) for key, item in value.items()}
     return value
+
+
+def _seated_in(value: Any) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    """Each marked sheet, and its seat."""
+    if isinstance(value, Mapping) and _SEAT in value:
+        yield value[_SEAT], value
+    elif isinstance(value, Mapping | list):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _seated_in(item)
 
 
 def _lines(parts: tuple[Definition, ...]) -> Iterator[str]:
@@ -135,11 +147,14 @@ class Table:
             name = copy[1] if (copy := _COPY.fullmatch(name)) else name
             self._write(id, given | {"name": f"{name} {number}"}, given_only=True)
 
-    def _write(self, id: str, fields: Mapping[str, Any], *, given_only: bool) -> None:
+    def _written(self, id: str, fields: Mapping[str, Any], *, given_only: bool) -> str:
         seat = self.sheets[id]
         character = self.ruleset.character(fields, seat["sheet"])
-        text = character.written_over(seat["text"], given_only=given_only)
-        self.sheets[id] = seat | {"text": text}
+        return character.written_over(seat["text"], given_only=given_only)
+
+    def _write(self, id: str, fields: Mapping[str, Any], *, given_only: bool) -> None:
+        text = self._written(id, fields, given_only=given_only)
+        self.sheets[id] = self.sheets[id] | {"text": text}
 
     def add(self, fields: Mapping[str, Any], sheet: str, otherwise: str) -> str:
         character = self.ruleset.character(fields, sheet)
@@ -241,7 +256,42 @@ class Table:
             for name, value in updates.items()
         }
 
+    def standing(self, calls: Calls) -> dict[str, str]:
+        """The text of each sheet in a paused play, as it would be if the play ended here."""
+        # A rule hands its changes back only when it ends, so the innermost one knows best.
+        latest = {
+            id: fields
+            for depth, (rule, inputs) in enumerate(calls)
+            for name, value in inputs.items()
+            if depth == 0 or name in self.ruleset.rules[rule].updates
+            for id, fields in _seated_in(value)
+            if id in self.sheets
+        }
+        texts = {id: self.sheets[id]["text"] for id in latest}
+        for id, fields in latest.items():
+            with suppress(Error):  # Midway, a sheet may hold what no file could.
+                texts[id] = self._written(id, _unmarked(fields), given_only=False)
+        return texts
+
     # Showing them
+
+    def called(self, value: Any) -> str:
+        """An input of a rule, with each seat by its character's name."""
+        if isinstance(value, list):
+            return ", ".join(map(self.called, value)) or "none"
+        id = value.get(_SEAT) if isinstance(value, Mapping) else value
+        if not isinstance(id, str) or id not in self.sheets:
+            return spoken(shown(_unmarked(value)))
+        name = self.character(id).get("name")
+        return name if name and isinstance(name, str) else spoken(id)
+
+    def concerned(self, calls: Calls) -> dict[str, Any]:
+        """The inputs that are characters, of the innermost rule that has any."""
+        casts = (
+            {name: one for name, one in inputs.items() if any(_seated_in(one))}
+            for _, inputs in reversed(calls)
+        )
+        return next(filter(None, casts), {})
 
     def changing_fields(self, rule: str | None = None) -> list[str]:
         """The fields that a rule, or any, can change: those that most rules change first."""
@@ -258,7 +308,7 @@ class Table:
         return sorted(dict.fromkeys(found), key=lambda field: -found.count(field))
 
     def card(self, id: str, changing: list[str]) -> dict[str, Any]:
-        """`fields` fills the form. `shown` adds the numbers that play moves. `vital` heads it."""
+        """`fields` fills the form. `shown` adds what defaults give it. `vital` heads it."""
         try:
             character = self.character(id)
             given, derived, checks = character.given, character.derived, character.failed_checks
@@ -270,10 +320,11 @@ class Table:
         slots = self.ruleset.sheets[character.sheet].fields
         vitals = [(n, v) for n, v in moving.items() if n in slots and slots[n].default != "0"]
         vitals += [(name, value) for name, value in derived.items() if isinstance(value, str)]
+        telling = {n: v for n, v in character.items() if n in moving or (v and n in slots)}
         return {
             "fields": as_tree(given),
             "vital": as_tree(vitals[0]) if vitals else None,
-            "shown": list(as_tree(given | moving).items()),
+            "shown": list(as_tree(telling | given).items()),
             "usual": {n: as_tree(v) for n, v in character.items() if n not in given},
             "derived": list(as_tree(derived).items()),
             "checks": list(checks.values()),

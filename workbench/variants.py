@@ -25,9 +25,10 @@ def extending(files: Sequence[SourceFile]) -> str:
     return f"extends: {json.dumps(names, ensure_ascii=False)}\n"
 
 
-def starter(base: Ruleset, reference: str, rule: str, load: Callable[[str], Ruleset]) -> str:
+def starter(
+    base: Ruleset, reference: str, title: str, rule: str, load: Callable[[str], Ruleset]
+) -> str:
     """A variant that repeats one step of a rule, and so changes nothing until that is edited."""
-    title = json.dumps(f"{base.title or reference}, my way", ensure_ascii=False)
     head = f"title: {title}\nextends: {typed(reference, nested=True)}\n"
     sections = base.rules[rule].sections if rule in base.rules else {}
     section = "steps" if "steps" in sections else "do"

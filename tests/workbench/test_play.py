@@ -124,6 +124,26 @@ def test_several_of_one_monster_are_told_apart_and_habits_finish(ask):
     assert all("#" not in card["fields"] for card in cards.values())
 
 
+@pytest.mark.parametrize("rule", ["fight", "duel"])
+def test_a_paused_fight_shows_its_wounds_and_whose_roll_it_is(ask, rule):
+    names = houserule.load("quad").rules[rule].inputs
+    inputs = dict(zip(names, ["bob", "ann.yaml"], strict=True))
+    reply = ask("play/begin", rule=rule, inputs=inputs, realDice=True)
+    if rule == "duel":  # whose blows are struck two rules down
+        reply = onward(ask, reply, faces=[6, 1])
+    reply = onward(ask, reply, faces=[3, 4])
+    assert reply["pause"]["texts"]["ann.yaml"] == ANN + "hp: 5\n"
+    assert reply["sheets"]["ann.yaml"]["text"] == ANN
+    assert reply["pause"]["wanted"]["cast"] == "attacker: Ann \u00b7 target: Bob"
+
+
+def test_a_choice_of_one_is_not_told(ask):
+    game, inputs = "bundled:delve", {"party": "hesk", "enemies": "cellar_rat"}
+    reply = ask("play/begin", game, rule="fight", inputs=inputs, realDice=True)
+    story = onward(ask, reply, game, faces=[20, 1, 19, 8])["entry"]["story"]
+    assert "Hesk hits Cellar Rat" in story and "chooses" not in story
+
+
 def test_updates_follow_sheets_through_a_list_that_changes(ask):
     pets = "[{name: Rex, hp: 5}, {name: Old, hp: 9}, {name: Tom, hp: 2}]"
     reply = ask("play/begin", "camp.yaml", rule="muster", inputs={"pets": pets})
@@ -148,6 +168,7 @@ def test_an_edit_keeps_comments_and_notes_and_shows_what_follows(ask, tmp_path):
     fields = ask("play/cards", sheets=sheets)["cards"]["ann.yaml"]["fields"] | {"body": "12"}
     reply = ask("play/edit", sheets=sheets, id="ann.yaml", fields=fields)
     assert reply["sheets"]["ann.yaml"]["text"] == ANN.replace("7  #", "12  #")
+    assert "weapon" in dict(reply["card"]["shown"])  # though only a default gives it
     assert ["max_hp", "15"] in reply["card"]["derived"] and len(reply["card"]["checks"]) == 1
     assert ask("play/cards", versions={"ann.yaml": version})["newer"] == {}
     (tmp_path / "ann.yaml").write_text(ANN + "xp: 1\n")

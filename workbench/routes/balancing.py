@@ -9,7 +9,7 @@ from typing import Any
 
 from attrs import evolve
 
-from houserule import Distribution, Error
+from houserule import Distribution, Error, parse_value
 from houserule.report import balancing
 from houserule.report.figures import is_yes_or_no
 from houserule.report.words import result_name, spoken, written
@@ -106,7 +106,11 @@ def keep(request: Request) -> Reply:
         one.relative_to(workspace.folder).as_posix(): data.decode().partition("\n")[2]
         for one, data in files.items()
     }
-    return {"game": path.name, "texts": texts}
+    # If only a character changes, the main file does no more than name it.
+    sections = parse_value(texts[path.name], game.ruleset.limits)
+    is_bare = set(sections) <= {"title", "extends", "characters"}
+    shown = next((key for key in texts if is_bare and key != path.name), path.name)
+    return {"game": path.name, "texts": texts, "shown": shown}
 
 
 ROUTES: Routes = {

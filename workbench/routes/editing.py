@@ -6,6 +6,8 @@ from collections import Counter
 
 from attrs import evolve
 
+from houserule import delimiter_of
+
 from ..assistance import Cursor
 from ..messages import Reply, Request, Routes
 
@@ -43,4 +45,8 @@ def describe(request: Request) -> Reply:
     return {"name": _cursor(request).description()}
 
 
-ROUTES: Routes = {"review": review, "complete": complete, "describe": describe}
+def delimiter(request: Request) -> Reply:
+    return {"file": request.get("file", str), "delimiter": delimiter_of(request.get("text", str))}
+
+
+ROUTES: Routes = {route.__name__: route for route in (review, complete, describe, delimiter)}

@@ -55,7 +55,8 @@ def variant(request: Request) -> Reply:
     is_bundled = game.key.startswith(BUNDLED)
     base = workspace.loader(game.key)(workspace.read(game.key).text) if is_bundled else game.ruleset
     reference, rule = game.key.removeprefix(BUNDLED), request.get("rule", str, "")
-    return {"text": variants.starter(base, reference, rule, workspace.loader(name, game.drafts))}
+    title, load = new_games.title_of(name), workspace.loader(name, game.drafts)
+    return {"text": variants.starter(base, reference, title, rule, load)}
 
 
 def starters(_: Request) -> Reply:
@@ -72,7 +73,8 @@ def _offered(request: Request, texts: dict[str, str]) -> Reply:
 def start(request: Request) -> Reply:
     request.workspace.check_unused(name := request.get("name", str))
     if (table := request.get("table", str, "")) or request.get("starter", str) == "table":
-        return _offered(request, new_games.from_table(name, table))
+        texts = new_games.from_table(name, table)
+        return _offered(request, texts) | {"shown": list(texts)[-1]}
     return _offered(request, new_games.from_template(name, request.get("starter", str)))
 
 

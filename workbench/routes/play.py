@@ -9,7 +9,17 @@ from time import monotonic
 from typing import Any
 
 import houserule
-from houserule import HABIT, Choice, Error, LimitError, Playthrough, Refusal, Roll, RuleInfo
+from houserule import (
+    HABIT,
+    Choice,
+    DiceError,
+    Error,
+    LimitError,
+    Playthrough,
+    Refusal,
+    Roll,
+    RuleInfo,
+)
 from houserule.report.words import shortened, shown, spoken
 
 from ..forms import as_text, as_tree
@@ -112,7 +122,13 @@ def answer(request: Request) -> Reply:
     elif request.get("habit", bool, False):
         play = play.choose(HABIT, cancel=request.cancel)
     elif faces := request.get("faces", list, []):
-        play = play.rolled(faces, cancel=request.cancel)
+        try:
+            play = play.rolled(faces, cancel=request.cancel)
+        except DiceError as slip:  # It is the player's, so no line of the game is blamed.
+            message = re.sub(r"^Die \d+ was given", "A die was given", slip.problems[0].message)
+            return {
+                "problems": [{"message": message, "hint": "Give each die's face, not a total."}]
+            }
     elif (option := request.get("option", list, [])) != []:
         play = play.choose(option[0], cancel=request.cancel)
     return _onward(table, play, pause.get("rule", str), pause.get("seats", dict))
@@ -135,18 +151,24 @@ def _onward(table: Table, play: Playthrough, rule: str, seats: Mapping[str, Any]
         inputs |= table.apply(rule, play.roll, seats)
         headline, _, story = play.roll.narrate(limit=_LONGEST_STORY).partition("\n")
         entry = _entry(play.roll, spoken(rule), headline, re.sub(r"(?m)^  ", "", story))
-        told = (f"{spoken(name)}: {spoken(shown(value))}" for name, value in seats.items())
-        entry["inputs"] = shortened(" \u00b7 ".join(told), 200)
+        entry["inputs"] = _told(table, seats)
         return _sheets(table, rule=rule, inputs=inputs, entry=entry)
-    pause = {"play": play.as_data(), "rule": rule, "seats": seats}
+    calls = play.under_way()
+    pause = {"play": play.as_data(), "rule": rule, "seats": seats, "texts": table.standing(calls)}
     if play.choice:
         pause |= {"choice": _choice(table, rule, play.choice), "story": play.choice.narrate()}
     elif wanted := play.wanted:
         faces = list(map(str, wanted.faces)) if len(wanted.faces) <= _MOST_FACES else []
         asked = {"prompt": wanted.prompt, "purpose": wanted.purpose, "count": wanted.count}
-        pause |= {"wanted": asked | {"faces": faces}, "story": wanted.narrate()}
+        asked |= {"faces": faces, "cast": _told(table, table.concerned(calls))}
+        pause |= {"wanted": asked, "story": wanted.narrate()}
     pause["story"] = str(pause["story"])[-_LONGEST_STORY:]
     return _sheets(table, rule=rule, inputs=inputs, pause=pause, unfinished=is_unasked(play.choice))
+
+
+def _told(table: Table, inputs: Mapping[str, Any]) -> str:
+    told = (f"{spoken(name)}: {table.called(value)}" for name, value in inputs.items())
+    return shortened(" \u00b7 ".join(told), 200)
 
 
 def _with_sheets(table: Table, rule: str) -> list[str]:

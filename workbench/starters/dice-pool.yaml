@@ -1,17 +1,17 @@
-# A line that starts with # is a comment. Indent with spaces.
+# After a # comes a comment. Indent with spaces.
 title: Dice pool
 about: Roll a handful of d6, and count the fives and sixes.
 characters: dice-pool
 
-constants:                     # numbers that any rule can use
+constants:  # numbers that any rule can use
   lowest_hit: 5
   all_out_dice: 2
 
-scales:                        # words in order, here some with a value
+scales:  # words in order, here some with a value
   Difficulty: {easy: 1, normal: 2, hard: 3}
   Tactic: [steady, all_out]
 
-sheets:                        # what a character's file holds; `=` sets a default
+sheets:  # a character's fields; `=` sets a default
   Character:
     fields:
       name: text = ""
@@ -22,15 +22,15 @@ sheets:                        # what a character's file holds; `=` sets a defau
 rules:
   check:
     about: Try something risky. The difficulty is the number of hits that you need.
-    inputs:                    # what a player gives
+    inputs:  # what a player gives
       pool: 1..20
       difficulty: Difficulty = normal
-    steps:                     # each is worked out once, and others can use it
+    steps:  # each is worked out once; others can use it
       roll: (pool)d6
       hits: count(roll, >= lowest_hit)
       success: hits >= difficulty.value
     result: success
-    examples:                  # these are tested after each edit
+    examples:  # these are tested after each edit
       - {given: {pool: 5}, dice: [6, 6, 6, 1, 2], expect: {success: true}}
 
   attack:
@@ -43,7 +43,7 @@ rules:
       roll: (attacker.prowess + extra_dice)d6
       hits: count(roll, >= lowest_hit)
       damage: max(0, hits - target.guard)
-    updates:                   # what changes on the sheets
+    updates:  # what changes on the sheets
       target.hp: max(0, target.hp - damage)
     says:
       when damage > 0: "{attacker} hits {target} for {damage}."
@@ -56,11 +56,11 @@ rules:
     inputs:
       hero: Character
       foe: Character
-    do:                        # in order, once a round
+    do:  # in order, once a round
       tactic:
         choose: Tactic
         prompt: "{foe} has {foe.hp} hp. Which tactic?"
-        habit: steady          # what the odds assume
+        habit: steady  # what the odds assume
       extra: if tactic == all_out then all_out_dice else 0
       strike: attack(hero, foe, extra)
       when foe.hp > 0:
@@ -68,7 +68,7 @@ rules:
       hero_wins: foe.hp == 0
     until: hero.hp == 0 or foe.hp == 0
     result: hero_wins
-    goal: most hero_wins       # what best play aims for
+    goal: most hero_wins  # what best play aims for
     says:
       when hero_wins: "{hero} beats {foe}."
       otherwise: "{foe} beats {hero}."

@@ -155,7 +155,7 @@ def test_a_new_game_and_its_spreadsheet(page, visit, mine):
     page.get_by_label("Your table").fill('d6;"Sky"\n1-3; Mist\n4-6;Rain')
     name_it(page, "sky")
     expect(page.locator("#odds")).to_contain_text("50.00%")
-    page.select_option("#file", "sky.csv")
+    expect(page.locator("#file")).to_have_value("sky.csv")
     page.get_by_label("d6, row 2").fill("1-2")
     expect(page.locator("#problems")).to_contain_text("3")
     page.locator("#problems button").first.click()

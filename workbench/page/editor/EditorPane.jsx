@@ -8,6 +8,7 @@ import { isSpreadsheet } from "../files/keys.js";
 import { OpenFile } from "../files/OpenFile.jsx";
 import { downloadFiles } from "../files/transfer.js";
 import { askedRule } from "../odds/question.js";
+import { isOffline } from "../shell/engine.js";
 import { Problems } from "../shell/Problems.jsx";
 import { view } from "../shell/view.js";
 import "./editor.css";
@@ -72,15 +73,17 @@ export function EditorPane() {
   const [wantsGrid, setGrid] = useState(true);
   const file = shown.value;
   const text = file && textOf(file);
-  const sheet = useSpreadsheet(file && isSpreadsheet(file) ? (text ?? null) : null);
+  const sheet = useSpreadsheet(file, file && isSpreadsheet(file) ? (text ?? null) : null);
   if (!file) return null;
   const fitsGrid = sheet && sheet.rows.length * sheet.width <= MOST_CELLS;
   const isGrid = fitsGrid && wantsGrid;
+  // A place that is wanted waits for the grid, and is not spent on the text that the grid will hide.
+  const isAwaited = wantsGrid && isSpreadsheet(file) && !sheet && !isOffline.value;
   const marked = problems.value.filter((problem) => problem.file === file);
   return (
     <>
       <FileBar />
-      {text === undefined ? <div id="editor" /> : <Text file={file} text={text} marked={marked} isHidden={isGrid} />}
+      {text === undefined ? <div id="editor" /> : <Text {...{ file, text, marked }} isHidden={isGrid || isAwaited} />}
       {isGrid && <Grid key={file} sheet={sheet} problems={marked} isLocked={!isEditable(file)} />}
       <Faults />
       <Footer isGrid={isGrid} setGrid={fitsGrid && setGrid} />

@@ -3,12 +3,19 @@
 import { redo, undo } from "@codemirror/commands";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { shown, wanted } from "../files/game.js";
+import { useAnswer } from "../shell/answers.js";
 import { editor } from "./editor.js";
 import { spanOf } from "./places.js";
 import { Spreadsheet } from "./spreadsheet.js";
 
 export const MOST_CELLS = 6000;
-export const useSpreadsheet = (text) => useMemo(() => (text === null ? null : new Spreadsheet(text)), [text]);
+
+/** Python tells the delimiter, so the grid has the cells that the game has. It is null until then. */
+export function useSpreadsheet(file, text) {
+  const { reply } = useAnswer("editing/delimiter", text === null ? null : { file, text }, { pause: 0 });
+  const mark = text !== null && reply?.file === file && reply.delimiter;
+  return useMemo(() => (mark ? new Spreadsheet(text, mark) : null), [text, mark]);
+}
 
 const change = (changes) => editor.dispatch({ changes, userEvent: "input.type" });
 

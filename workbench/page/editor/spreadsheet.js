@@ -15,12 +15,10 @@ function rowsOf(text, mark) {
 }
 
 export class Spreadsheet {
-  /** The delimiter is the one that splits the most rows, as in Python. Commas lose a tie. */
-  constructor(text) {
-    const split = (mark) => rowsOf(text, mark).filter((row) => row.length > 1).length;
-    const best = ["\t", ";", ","].reduce((one, other) => (split(other) > split(one) ? other : one));
+  /** `mark` is its delimiter. */
+  constructor(text, mark) {
     this.text = text;
-    this.mark = split(best) > 1 || (split(best) && !text.trim().includes("\n")) ? best : ",";
+    this.mark = mark;
     this.rows = rowsOf(text, this.mark);
     this.width = this.rows.reduce((most, row) => Math.max(most, row.length), 0);
   }

@@ -31,14 +31,15 @@ export function makeHouseRule() {
   dialog.value = <Naming title="Make a house rule" about={about} verb="Start" name={name} use={use} />;
 }
 
-/** Writes a new game's `texts`, and opens it. */
-export async function saveNewGame({ key, texts, problems }, replaced = []) {
+/** Writes a new game's `texts`, and opens it, with the file `shown` in the editor. */
+export async function saveNewGame({ key, texts, shown = key, problems }, replaced = []) {
   if (problems) return { problems };
   const reply = await saveFiles(texts, Object.fromEntries(Object.keys(texts).map((one) => [one, null])));
   if (reply.problems) return reply;
   if (replaced.length) handOver(key);
   batch(() => {
     open(key);
+    if (shown !== key) show(shown);
     replaced.forEach(discard);
   });
 }
@@ -71,15 +72,19 @@ export function takeNewer(key) {
 }
 
 /** Undo brings back what was reverted, but a file that is saved nowhere is gone for good. */
-export function revert(key) {
-  if (isOnDisk(key)) return discard(key);
+export function revert(file) {
+  if (isOnDisk(file)) return discard(file);
+  // A new house rule and the characters in its folder are no use apart, so they go together.
+  const isPart = (one) => !isOnDisk(game.value) && one.startsWith(`${stemOf(game.value)}/`) && !isOnDisk(one);
+  const key = isPart(file) ? game.value : file;
+  const parts = key === game.value ? edited.value.filter(isPart) : [];
 
   function drop() {
     batch(() => {
       const { own, games, first } = listing.value;
       if (key !== game.value) show(game.value);
       else open(isBundled(first) ? first : (own.find((one) => one !== key) ?? games[0]));
-      discard(key);
+      [key, ...parts].forEach(discard);
     });
   }
 

@@ -56,7 +56,7 @@ export function open(key) {
   });
   const address = new URL(location);
   address.searchParams.set("game", key);
-  history.replaceState(null, "", address);
+  history.replaceState(history.state, "", address);
 }
 
 export function show(key) {

@@ -1,7 +1,7 @@
 // The form beside the odds and the balance: a rule, its inputs, and what to ask about.
 
 import { useEffect, useState } from "preact/hooks";
-import { faults, outline, propose } from "../files/game.js";
+import { faults, outline, propose, show } from "../files/game.js";
 import { Inputs } from "../forms/Inputs.jsx";
 import { NumberField } from "../forms/NumberField.jsx";
 import { useAnswer } from "../shell/answers.js";
@@ -28,7 +28,8 @@ export async function keepAsHouseRule(values) {
   // Those inputs are left blank, so that each game's own default counts.
   const blanks = Object.keys(settings).map((name) => [name, ""]);
   handOver(reply.game, { sliders: [], inputs: { ...asked.peek().inputs, ...Object.fromEntries(blanks) } });
-  await propose(reply.texts, reply.game);
+  propose(reply.texts, reply.game);
+  show(reply.shown);
   return [];
 }
 

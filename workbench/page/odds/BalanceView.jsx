@@ -83,7 +83,7 @@ function Answers({ variables }) {
   );
   return (
     <>
-      <Card id="standing" title="As it stands" {...{ answer, form, isBlocked }} />
+      <Card id="standing" title={asked.value.sliders.length ? "With your sliders" : "As it stands"} {...{ answer, form, isBlocked }} />
       <Tuning {...{ body, measure, variables }} heaviest={weights?.names[0]} />
       <Card id="weighing" title="What matters most" answer={{ ...answer, problems: [] }}
         isBlocked={isBlocked || answer.problems.length > 0}>

@@ -37,22 +37,24 @@ function saveAs(table, id) {
   );
 }
 
+export const Vital = ({ card }) =>
+  card?.vital && (
+    <span class="vital">
+      {spoken(card.vital[0])} <b>{card.vital[1]}</b>
+    </span>
+  );
+
 function Card({ table, id, open }) {
   const card = table.cardOf(id);
   const [file, name, where] = [table.fileOf(id), table.nameOf(id), `sheet:${id}`];
   const newer = file && own(table.newer.value, file.key);
   const isLocked = !!table.now.pause;
-  const [field, value] = card?.vital ?? [];
+  const [field] = card?.vital ?? [];
   return (
     <li class="card sheet" aria-label={name}>
       <div class="bar">
         <h3>{name}</h3>
-        {field && (
-          <span class="vital">
-            {isLocked && "was: "}
-            {spoken(field)} <b>{value}</b>
-          </span>
-        )}
+        <Vital card={card} />
         <button class="quiet" disabled={isLocked} aria-label={`Send ${name} away`} onClick={() => table.remove(id)}>
           ✕
         </button>
@@ -141,7 +143,7 @@ export function Cards({ table }) {
       </div>
       <Failure table={table} where="sheets" />
       {!ids.length && <p class="faint">Whoever a rule is played with takes a seat here, and keeps their wounds.</p>}
-      {isLocked && <p class="faint">The sheets change when this play ends.</p>}
+      {isLocked && <p class="faint">What happens is kept once this play ends.</p>}
       <ul>
         {ids.map((id) => (
           <Card key={id} table={table} id={id} open={setForm} />

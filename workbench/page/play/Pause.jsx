@@ -6,6 +6,7 @@ import { Box } from "../forms/Control.jsx";
 import { titled } from "../forms/values.js";
 import { useAnswer } from "../shell/answers.js";
 import { Worded } from "../shell/Problems.jsx";
+import { Vital } from "./Cards.jsx";
 import { Failure } from "./Failure.jsx";
 import { Story } from "./Log.jsx";
 
@@ -74,6 +75,7 @@ function Wanted({ table, wanted }) {
         <small>
           For <Worded text={wanted.purpose} />.
         </small>
+        {wanted.cast && <small class="cast">{wanted.cast}</small>}
       </h3>
       <div class="faces" role="group" aria-label="Faces">
         {wanted.faces.map((face) => (
@@ -109,7 +111,7 @@ function Wanted({ table, wanted }) {
 }
 
 export function Pause({ table }) {
-  const { rule, story, choice, wanted } = table.now.pause;
+  const { rule, story, choice, wanted, texts = {} } = table.now.pause;
   const { byHabit } = table.settings.value;
   const [card, told] = [useRef(null), useRef(null)];
   useEffect(() => void card.current.scrollIntoView({ block: "start" }), []);
@@ -127,6 +129,11 @@ export function Pause({ table }) {
           Call it off
         </button>
       </div>
+      <p class="vitals">
+        {Object.keys(texts).map((id) => table.cardOf(id)?.vital && (
+          <span key={id}>{table.nameOf(id)} <Vital card={table.cardOf(id)} /></span>
+        ))}
+      </p>
       <div class="so-far" ref={told} tabIndex={0} aria-label="The play so far" role="region">
         {story ? <Story text={story} /> : <p class="faint">Nothing has happened yet.</p>}
       </div>

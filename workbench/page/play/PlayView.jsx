@@ -2,6 +2,7 @@
 
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { faults, game, outline, source } from "../files/game.js";
+import { own } from "../forms/values.js";
 import { useAnswer } from "../shell/answers.js";
 import { Problems } from "../shell/Problems.jsx";
 import { Cards } from "./Cards.jsx";
@@ -11,14 +12,17 @@ import { Rules } from "./Rules.jsx";
 import { Table } from "./table.js";
 import "./play.css";
 
-/** Keeps the cards in step with the sheets, and an unchanged sheet in step with its file. */
+/** Keeps the cards in step with the sheets and any paused play, and an unchanged sheet in step with its file. */
 function useCards(table) {
   const { sheets, pause } = table.now;
   const files = Object.keys(sheets)
     .map((id) => table.fileOf(id))
     .filter(Boolean);
   const versions = Object.fromEntries(files.map(({ key, version }) => [key, version]));
-  useAnswer("play/cards", faults.value.length ? null : { ...source.value, sheets, versions }, {
+  const standing = Object.fromEntries(
+    Object.entries(sheets).map(([id, seat]) => [id, { ...seat, text: own(pause?.texts ?? {}, id) ?? seat.text }]),
+  );
+  useAnswer("play/cards", faults.value.length ? null : { ...source.value, sheets: standing, versions }, {
     pause: 0,
     onReply({ cards, newer }) {
       table.cards.value = cards;

@@ -37,14 +37,17 @@ function castOf(table) {
   };
 }
 
-/** An example shows off a corner of a rule. At the table, its form starts on defaults and the game's characters. */
-function forTable(rule) {
+/** An example shows off a corner of a rule. At the table, its form starts on defaults and those who are seated. */
+function forTable(table, rule) {
   const trees = rule.inputs.map((slot) => (slot.default ? "" : asTree(slot.suggested, slot)));
   const used = trees.flat();
   let isRecast = false;
   const named = (shape) => (value) => {
-    const free = own(outline.value.characters, shape.sheet)?.find((name) => !used.includes(name));
-    if (!free || !isMap(value)) return value;
+    if (!value || (!isMap(value) && table.seatOf(value))) return value;
+    const seated = Object.keys(table.now.sheets).filter((id) => table.now.sheets[id].sheet === shape.sheet);
+    const others = isMap(value) ? (own(outline.value.characters, shape.sheet) ?? []) : [];
+    const free = [...seated, ...others].find((name) => !used.includes(name));
+    if (!free) return value;
     isRecast = true;
     used.push(free);
     return free;
@@ -190,7 +193,7 @@ function AllRules({ table }) {
 export function Rules({ table }) {
   const rule = outline.value.rules.find(({ name }) => name === table.settings.value.rule);
   return rule ? (
-    <RuleForm table={table} rule={forTable(rule)} />
+    <RuleForm table={table} rule={forTable(table, rule)} />
   ) : (
     <>
       <AllRules table={table} />
