@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import product
 from typing import Any
@@ -44,7 +44,7 @@ def answer(ruleset: Ruleset, question: Question, cancel: Cancel | None = None) -
 def counted(ruleset: Ruleset, question: Question, cancel: Cancel | None) -> Answer | None:
     """None if it is too large to count."""
     subject = question.rule, question.inputs_for(ruleset)
-    ask: partial[Answer] = partial(ruleset.odds, *subject)
+    ask: Callable[..., Answer] = partial(ruleset.odds, *subject)
     if question.varied:
         ask = partial(ruleset.vary, *subject, question.varied)
     try:

@@ -133,3 +133,9 @@ def test_sheets_are_made_edited_and_saved_but_never_over_a_newer_file(page, visi
     press(view, "Clear table")
     box(view, "Bring a character").select_option("zed.yaml")
     expect(zed).to_contain_text("xp 1")
+
+    press(page.get_by_role("navigation"), "Odds")
+    page.select_option("#rule", "volley")
+    box(view, "Add to targets").select_option("zed.yaml")
+    vary = view.get_by_role("combobox", name="Vary", exact=True)
+    expect(vary).to_contain_text("targets[3].hp")
