@@ -12,8 +12,8 @@ from typing import Any
 import houserule
 from houserule import Error, Index, Place
 
+from .folder.workspace import Workspace
 from .opened import OpenGame
-from .workspace import Workspace
 
 NamePath = tuple[str, ...]
 

@@ -43,8 +43,8 @@ from houserule.report.differences import movement
 from houserule.report.figures import caveats
 from houserule.report.words import result_name, spoken
 
+from .asking.questions import Question, answer
 from .forms import span, typed, typical_example
-from .questions import Question, answer
 from .variants import short_name
 
 T = TypeVar("T")

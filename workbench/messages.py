@@ -11,8 +11,8 @@ from attrs import define, evolve
 
 from houserule import Cancel, Error
 
+from .folder.workspace import Workspace
 from .opened import OpenGame
-from .workspace import Workspace
 
 T = TypeVar("T")
 Reply = dict[str, Any]

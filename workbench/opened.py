@@ -13,7 +13,7 @@ from typing import Any
 from houserule import Character, Error, Place, Problem, RuleInfo, Ruleset
 
 from . import variants
-from .workspace import BUNDLED, Loading, Workspace
+from .folder.workspace import BUNDLED, Loading, Workspace
 
 
 def _start(place: Place) -> dict[str, int]:

@@ -12,8 +12,8 @@ from flask import Flask, Response, abort, jsonify, request
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
+from .folder.workspace import LIMITS, Workspace
 from .messages import Malformed, Reply, Request, answer
-from .workspace import LIMITS, Workspace
 
 HOST = "127.0.0.1"
 _MOST_BYTES = 8 * LIMITS.bytes

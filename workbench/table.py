@@ -17,11 +17,11 @@ from typing import Any
 from houserule import Character, Definition, Error, Roll, parse_value
 from houserule.report.words import plain_name, shown, spoken
 
+from .asking.inputs import character_named, typed_values
+from .asking.outlining import Forms, Shape
+from .folder.workspace import BUNDLED
 from .forms import as_text, as_tree
-from .inputs import character_named, typed_values
 from .messages import Malformed, Request
-from .outlining import Forms, Shape
-from .workspace import BUNDLED
 
 Calls = list[tuple[str, dict[str, Any]]]  # as `Playthrough.under_way` gives them
 

@@ -12,7 +12,7 @@ import click
 import houserule
 from houserule import Error, Limits, Ruleset
 from houserule.report.words import suggestion
-from houserule.workbench.new_games import from_template, scalar, templates, title_of
+from houserule.workbench.folder.new_games import from_template, scalar, templates, title_of
 
 from .. import arguments
 from ..terminal import Styled, quoted, say, table

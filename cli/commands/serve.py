@@ -57,8 +57,8 @@ def serve(ruleset: str | None, port: int | None, no_browser: bool) -> None:
     """
     with web_extra("`houserule serve`"):
         from houserule.workbench.bundle import require_page
+        from houserule.workbench.folder.workspace import Workspace
         from houserule.workbench.server import address_of, listen
-        from houserule.workbench.workspace import Workspace
 
     require_page()
     workspace, secret = Workspace(ruleset, Path()), secrets.token_hex(24)

@@ -252,9 +252,9 @@ def _histogram(
             binned[0 if one < low else -1 if one > high else one // width - first + 1].append(one)
         columns = [list(odds.chances(binned, view.cumulative))[1:-1] for odds in series.values()]
         steps = [
-            {"series": index, "from": edge, "chance": float(height)}
+            {"series": index, "from": edge, "chance": height}
             for index, heights in enumerate(columns)
-            for edge, height in zip(edges, [*heights, 0], strict=True)
+            for edge, height in zip(edges, [*map(float, heights), 0.0], strict=True)
         ]
         strips = [
             {"from": start, "to": end, "tip": tip(_span(held), _each(keys, shares))}

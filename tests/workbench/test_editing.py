@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
+from houserule.workbench.folder.workspace import Workspace
 from houserule.workbench.messages import Request, answer
-from houserule.workbench.workspace import Workspace
 
 GAME = """\
 extends: quad

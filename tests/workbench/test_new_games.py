@@ -8,9 +8,9 @@ from click.testing import CliRunner
 
 import houserule
 from houserule.cli import main
-from houserule.workbench.archives import zipped
+from houserule.workbench.folder.archives import zipped
+from houserule.workbench.folder.workspace import Workspace
 from houserule.workbench.messages import Request, answer
-from houserule.workbench.workspace import Workspace
 
 
 def opened(folder):

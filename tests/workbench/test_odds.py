@@ -6,9 +6,9 @@ import threading
 import pytest
 
 import houserule
-from houserule.workbench import sharpening
+from houserule.workbench.asking import sharpening
+from houserule.workbench.folder.workspace import Workspace
 from houserule.workbench.messages import Request, answer
-from houserule.workbench.workspace import Workspace
 
 WALK = """rules:
   walk:

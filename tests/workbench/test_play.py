@@ -6,8 +6,8 @@ import threading
 import pytest
 
 import houserule
+from houserule.workbench.folder.workspace import Workspace
 from houserule.workbench.messages import Request, answer
-from houserule.workbench.workspace import Workspace
 
 ANN = "# Ann\nname: Ann\nbody: 7  # strong\nmind: 6\nowner: 12345678901234567890\n"
 CAMP = """

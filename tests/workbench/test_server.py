@@ -8,9 +8,9 @@ from click.testing import CliRunner
 
 import houserule
 from houserule.cli import main
+from houserule.workbench.folder.workspace import Workspace
 from houserule.workbench.opened import OpenGame
 from houserule.workbench.server import create_app
-from houserule.workbench.workspace import Workspace
 
 GAME = "title: Café\nrules:\n  toss:\n    steps:\n      roll: 1d6\n"
 SECRET = "title: hunter2\nrules:\n  hunter2:\n    steps:\n      x: 1\n"

@@ -5,9 +5,9 @@ import threading
 
 import pytest
 
+from houserule.workbench.folder.workspace import Workspace
 from houserule.workbench.messages import Request, answer
 from houserule.workbench.opened import OpenGame
-from houserule.workbench.workspace import Workspace
 
 GAME = "include: [combat.yaml]\ncharacters: [party, monsters.csv]\n"
 FILES = {

@@ -14,10 +14,10 @@ from houserule.report import balancing
 from houserule.report.figures import is_yes_or_no
 from houserule.report.words import result_name, spoken, written
 
-from ..asked import in_the_forms_words, look_of, put_to, title_of
-from ..inputs import read_inputs
+from ..asking.asked import in_the_forms_words, look_of, put_to, title_of
+from ..asking.inputs import read_inputs
+from ..asking.sharpening import Stage
 from ..messages import Reply, Request, Routes
-from ..sharpening import Stage
 
 _MOST_OUTCOMES = 40
 _SETTINGS_SHOWN = 6

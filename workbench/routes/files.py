@@ -11,10 +11,11 @@ import attrs
 import houserule
 from houserule import Error
 
-from .. import new_games, variants
-from ..documents import YAML, text_of
+from .. import variants
+from ..folder import new_games
+from ..folder.documents import YAML, text_of
+from ..folder.workspace import BUNDLED, is_ruleset
 from ..messages import Malformed, Reply, Request, Routes
-from ..workspace import BUNDLED, is_ruleset
 
 
 def listing(request: Request) -> Reply:
@@ -102,7 +103,7 @@ def _file_name(key: str) -> str:
 
 def pack(request: Request) -> Reply:
     """One file as saving would write it, or several as a zip."""
-    from ..archives import zipped
+    from ..folder.archives import zipped
 
     game, keys = request.game, request.get("keys", list)
     if not keys or not all(isinstance(key, str) for key in keys):
@@ -119,7 +120,7 @@ def pack(request: Request) -> Reply:
 
 def unpack(request: Request) -> Reply:
     """Uploads as texts. One that is in no zip stands for the open game's file of its name."""
-    from ..archives import unzipped
+    from ..folder.archives import unzipped
 
     workspace, game, texts = request.workspace, request.game, {}
     own = [key for key in game.files() if not key.startswith(BUNDLED)]

@@ -15,9 +15,9 @@ from houserule.report.strategies import lines_of, loss_text, worth_of
 from houserule.report.words import result_name, shown, spoken
 
 from .. import forms
-from ..asked import in_the_forms_words, look_of, put_to, title_of
+from ..asking.asked import in_the_forms_words, look_of, put_to, title_of
+from ..asking.sharpening import Stage
 from ..messages import Reply, Request, Routes
-from ..sharpening import Stage
 
 _MOST_DICE = 60
 _MOST_ROWS = 300

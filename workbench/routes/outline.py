@@ -6,11 +6,11 @@ from contextlib import suppress
 
 from houserule import Error
 
+from ..asking.inputs import character_named, characters_by_sheet, read_inputs
+from ..asking.outlining import Forms
+from ..asking.variables import described
 from ..forms import as_tree
-from ..inputs import character_named, characters_by_sheet, read_inputs
 from ..messages import Reply, Request, Routes
-from ..outlining import Forms
-from ..variables import described
 
 
 def outline(request: Request) -> Reply:

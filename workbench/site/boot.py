@@ -43,7 +43,7 @@ class Engine:
         sys.meta_path.insert(0, self._awaited)
         gc.set_threshold(50_000)
 
-        from houserule.workbench.workspace import Workspace
+        from houserule.workbench.folder.workspace import Workspace
 
         for folder in (self._folder, *map(self._folder.joinpath, self._site["folders"])):
             folder.mkdir(parents=True, exist_ok=True)

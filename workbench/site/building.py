@@ -17,7 +17,7 @@ import houserule
 from houserule import Error
 
 from ..bundle import STATIC, require_page
-from ..workspace import LIMITS
+from ..folder.workspace import LIMITS
 from . import runtime
 from .engine import engine_files, notices
 

@@ -8,8 +8,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from waitress import wasyncore
 
+from houserule.workbench.folder.workspace import Workspace
 from houserule.workbench.server import address_of, listen
-from houserule.workbench.workspace import Workspace
 
 CHROMIUM = shutil.which("chromium")
 QUIET = "--disable-quic --no-first-run --disable-background-networking --disable-component-update"

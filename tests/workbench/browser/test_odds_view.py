@@ -6,7 +6,7 @@ import threading
 from playwright.sync_api import expect
 
 import houserule
-from houserule.workbench import sharpening
+from houserule.workbench.asking import sharpening
 
 CHART = "#odds .chart svg"
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from houserule import Character, Error, Input, Ruleset, parse_value
 
-from .opened import OpenGame
+from ..opened import OpenGame
 
 _FILES = (".yaml", ".yml")
 

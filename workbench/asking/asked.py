@@ -11,8 +11,8 @@ from houserule import Error, Problem, Ruleset, combinations
 from houserule.report.charts import Look
 from houserule.report.words import result_name, spoken
 
+from ..messages import Reply, Request
 from .inputs import read_inputs
-from .messages import Reply, Request
 from .questions import Question
 
 _PIXELS = 96  # in an inch

@@ -28,7 +28,7 @@ def title_of(name: str) -> str:
 
 def templates() -> dict[str, Path]:
     """A template's characters are in the folder of its name."""
-    paths = (Path(__file__).parent / "starters").glob("*.yaml")
+    paths = (Path(__file__).parents[1] / "starters").glob("*.yaml")
     return {path.stem: path for path in sorted(paths)}
 
 

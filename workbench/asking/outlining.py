@@ -11,9 +11,9 @@ from houserule import Error, Input, RuleInfo, parse_value
 from houserule.report.book import about_in_words
 from houserule.report.words import plain_name
 
-from .forms import as_text, as_tree, typical_example
+from ..forms import as_text, as_tree, typical_example
+from ..opened import OpenGame
 from .inputs import characters_by_sheet
-from .opened import OpenGame
 
 Shape = dict[str, Any]
 _BOUNDS = re.compile(r"(-?\d+)\.\.(-?\d+)?")
