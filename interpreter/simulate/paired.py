@@ -42,6 +42,10 @@ class _Common(Randomness):
         self.lanes: Lanes | None = None
         self.sides = 0
 
+    def below(self, bound: int, size: int) -> Array:
+        """A number that was made ahead, or that shares a word, would not be its lane's own."""
+        return self._by_words(bound, size) if bound > 1 else super().below(bound, size)
+
     def words(self, size: int, octets: int) -> Array:
         if (lanes := self.lanes) is None or size != lanes.size:
             return super().words(size, octets)
