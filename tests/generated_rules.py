@@ -284,7 +284,33 @@ READINGS["int"] += [
     *["sum(x for x in a if not max(y == x for y in b))", "(min(x > 1 for x in <pool>) + 0)"],
     *["(lowest(b, by=count(a, > it)) + 0)", "highest(<pool>, default=1)"],
 ]
+READINGS["bool"] += [
+    *[
+        "([count(a, f) for f in 1..3] >= [count(b, f) for f in 1..3])",
+        "([<int>, <int>] < [1, 2, 0])",
+    ],
+    *["([<int>, <int>] != [<int>, <int>])", "any(sum(w) == 4 for w in choices(<pool>, 2))"],
+]
+READINGS["int"] += [
+    *["count(w[1] == w[2] for w in choices(<list>, 2))", "count(choices(<pool>, <int> % 3))"],
+    *[
+        "sum(w[1] - w[2] for w in choices(<list>, 2))",
+        "count(w[1] > 1 for w in choices(<pool>, 2))",
+    ],
+    "highest((sum(w) for k in 1..3 for w in choices(<pool>, k) if sum(w) < 6), default=0)",
+    *["count(sum(w) > <int> for w in choices(<pool>, 2))", "count(a + b, > sorted(a + b)[4])"],
+    "position([count(a, f) for f in 1..3], max(count(a, f) for f in 1..3))",
+    "sum(f for f in 1..5 if count(a, f) == max(count(a, g) for g in 1..4))",
+    "max(sum(x for x in a if x % 3 == k) for k in 0..2)",
+]
 CARD_READINGS = [
+    *["sum(x // 2 for x in without(c, highest(c, 2, by=it // 2)))", "reversed(c)[1] % 2"],
+    *["sum(without(c, lowest(c, 1, by=it % 2)))", "count(w[1] < w[2] for w in choices(c, 2))"],
+    "count(w[1] // 2 == w[2] // 2 and w[1] % 2 != w[2] % 2 for w in choices(c, 2))",
+    *[
+        "count(sum(x // 2 for x in w) == 2 for w in choices(c, 2))",
+        "count(c[i] > 3 for i in 1..1d3)",
+    ],
     *["c[1]", "c[2] // 2", "c[3] % 2", "count(c, it % 2 == c[1] % 2)", "sum(unique(ranks))"],
     *["highest(c, by=it // 2) // 2", "lowest(c, by=it // 2)", "highest(c, by=(it * 5) % 7)"],
     *["sorted(c, by=it // 3)[1] - sorted(c, by=it // 3)[2]", "ranks[2]", "first(c)", "sum(c)"],
@@ -384,6 +410,35 @@ def card_rule(choose):
     deck = choose(["0..5", "[0, 1, 1, 2, 4, 5]"])
     steps = {"c": f"draw({deck}, 3)", "rest": f"draw(without({deck}, c), 2)"}
     return _rule(steps | {"ranks": "x // 2 for x in c", "value": value})
+
+
+# Decks of sheets and of texts, and ways to read a hand's ranks and suits.
+GRIDS = ["r in 1..3 for s in 1..2", "r in [1, 2, 2, 3] for s in 1..2", "r in 1..4 for s in 1..2"]
+GRIDS += ["r in 1..3 for s in 1..2 if r + s < 5"]
+BY_RANK = [
+    "sum(h.rank)",
+    "runs(h.rank)[1].size",
+    "sets(h.rank)[1].total",
+    "6 // count(h.rank, < 3)",
+]
+BY_SUIT = ["count(h.suit, 1)", "sets(h.suit)[1].face", "any(count(h.suit, s) > 2 for s in 1..2)"]
+BY_BOTH = [
+    *["highest(runs(c.rank for c in h if c.suit == 1).size, default=0)", "count(h.rank, > SUIT)"],
+    *["sum(draw(without(deck, h), 1).rank)", "sum(without(h, highest(h, 1, by=rank)).rank)"],
+    *["count(w[1].rank == w[2].rank for w in choices(h, 2))", "RANK", "SUIT", "(RANK > SUIT)"],
+    'count(draw(without(words, draw(words, 1) + draw(words, 1)), 1), "elf")',
+    'count(draw(without(words, draw(words, 2)), 1), "orc")',
+]
+
+
+def deck_rule(choose):
+    """A ruleset whose rule `main` reads cards that are sheets or texts."""
+    value = f"RANK {choose('+-*')} SUIT" + choose(["", f" + 9 * {choose(BY_BOTH)}"])
+    value = value.replace("RANK", f"({choose(BY_RANK)})").replace("SUIT", f"({choose(BY_SUIT)})")
+    words = choose(['["Elf", "Elf", "Orc"]', '["Elf", "elf", "orc"]'])
+    steps = {"deck": f"Card(r, s) for {choose(GRIDS)}", "words": words, "h": "draw(deck, 3)"}
+    head = "sheets:\n  Card:\n    fields: {rank: int, suit: int}\n"
+    return head + _rule(steps | {"value": value})
 
 
 _SIMPLEST = {"pool": 4, "list": 3, "int": 3, "bool": 3}

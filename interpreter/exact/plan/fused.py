@@ -15,11 +15,12 @@ from attrs import Factory, define
 from houserule.dsl.syntax.dice_modifiers import EXPLODED
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, needed
 from houserule.ir.shapes import NONE, TRUE, key_of
+from houserule.runtime.primitives.table import TEST
 
 from ..pools.pairing import asks_who_wins
 from ..pools.readers import FoldPlan
 
-_MOST_PLAIN, _FEW_DICE = 3, 20  # readers, with one more for few dice
+_MOST_PLAIN, _FEW_DICE = 3, 20  # counts, with one more for few dice
 
 
 @define(eq=False)
@@ -88,13 +89,16 @@ class Fused(Statement):
 
     @property
     def counts(self) -> int | None:
-        """How many readers it has, unless one of them needs the rolls listed."""
+        """How many counts its readers are worth, unless one of them needs the rolls listed. A sum
+        of faces has about as many values as two counts."""
         windows = [one for one in self.readers if one.shape == "window"]
         is_filtered = any(one.op == "pick" for _, die in self.sources for one in die.statements)
         is_listed = len({one.sides for one in windows}) > 1 or (is_filtered and len(windows) > 1)
         for one in self.readers:
             is_listed |= one.shape not in ("", "window") or one.reducer == "collect"
-        return None if is_listed else len(self.readers)
+        wide = {side for _, die in self.sources for side in _wide_sides(die)}
+        sums = sum(one.reducer == "sum" and one.sides[0] in wide for one in self.readers)
+        return None if is_listed else len(self.readers) + sums
 
     @property
     def is_plain(self) -> bool:
@@ -116,7 +120,27 @@ class Fused(Statement):
                 are_bare = not any(die.statements for _, die in self.sources)
                 return are_bare and all(asks_who_wins(one.mapper) for one in self.readers)
         dice = sum(items.length or _FEW_DICE for roll in rolls for items in roll.targets[:1])
-        return self.counts is not None and self.counts <= _MOST_PLAIN + (dice < _FEW_DICE)
+        if (counts := self.counts) is None or len(self.readers) == 1:
+            return counts is not None
+        if "window" in shapes and dice >= _FEW_DICE // 2:
+            return False
+        return len(self.readers) == 2 or counts <= _MOST_PLAIN + (dice < _FEW_DICE)
+
+
+def _wide_sides(die: Block) -> list[int]:
+    """The features in which more is left of a face than the answers to tests."""
+    wide: set[Atom] = set(die.params)
+
+    def follow(block: Block) -> list[bool]:
+        for one in block.statements:
+            if one.op == "branch":
+                columns = zip(*map(follow, one.blocks), strict=True)
+                wide.update(t for t, own in zip(one.targets, columns, strict=True) if any(own))
+            elif one.op not in TEST and not wide.isdisjoint(one.reads):
+                wide.update(one.targets)
+        return [result in wide for result in block.results]
+
+    return [side for side, is_wide in enumerate(follow(die)) if is_wide]
 
 
 def _adds_dice(roll: Statement, is_once: bool = False) -> bool:

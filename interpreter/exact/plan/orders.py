@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, users
+from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, needed, users
 from houserule.ir.shapes import made_by
 
 Uses = dict[Atom, list[Statement]]
@@ -49,6 +49,26 @@ def _are_numbers(items: Atom) -> bool:
     if isinstance(items, Fixed):
         return all(type(item) is int for item in items.value)
     return any(map(_are_numbers, made_by(items, "draw", "without")[:1]))
+
+
+def with_drops(block: Block) -> list[Statement]:
+    """A hand without its own best cards is the rest of that ranking, whichever way ties fell."""
+    if not any(one.op == "without" for one in block.statements):
+        return block.statements
+    uses = users(block)
+
+    def dropping(one: Statement) -> Statement:
+        if one.op != "without" or one.args[0] is not one.args[1]:
+            return one
+        kept = made_by(one.args[2], "keep")
+        if not kept or made_by(kept[0], "arrange")[:1] != one.args[:1]:
+            return one
+        if kept[1].value not in ("highest", "lowest") or not is_order_unread(one.targets, uses):
+            return one
+        args = [kept[0], Fixed(f"drop {kept[1].value}"), kept[2]]
+        return Statement("keep", args, one.targets, one.site)
+
+    return needed(list(map(dropping, block.statements)), block.results)
 
 
 def sorted_before_choosing(block: Block) -> list[Statement]:

@@ -7,7 +7,7 @@ Rolls that are only joined, or rerolled die by die, need no statements of their 
 from __future__ import annotations
 
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp
-from houserule.ir.shapes import TRUE, made_by, same
+from houserule.ir.shapes import TRUE, Value, made_by, same
 
 from ..sweep.kernel import Source
 from .orders import is_order_unread
@@ -18,6 +18,10 @@ _Found = tuple[list[Source], list[Statement]]  # sources, and the statements tha
 
 def is_origin(statement: Statement) -> bool:
     return statement.random and statement.op in ("roll", "modify", "draw", "each")
+
+
+def is_drawn(items: Value) -> bool:
+    return bool(made_by(items, "draw")) or any(map(is_drawn, made_by(items, "each")))
 
 
 def ignores_items(each: Statement) -> bool:

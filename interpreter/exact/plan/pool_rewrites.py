@@ -7,6 +7,7 @@ Odds can count such a reading without listing the rolls. `6 in 10d6` becomes "th
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from houserule.dsl.core.nodes import Site
 from houserule.ir import rewrites, shapes
@@ -15,7 +16,7 @@ from houserule.ir.graph import Fixed, Temp, everything_in
 from houserule.ir.shapes import FALSE, TRUE, Columns, Switch, Value, in_parts, made_by
 from houserule.runtime.primitives.table import MAKES_POOL, READS_POOL
 
-from .origins import dealt_before
+from .origins import dealt_before, is_drawn
 
 POOL_MAKERS = {*MAKES_POOL, "each"}
 ON_POOLS = POOL_MAKERS | READS_POOL
@@ -38,7 +39,11 @@ def rewritten(b: Builder, name: str, args: Sequence[Value], site: Site | None) -
     items = in_parts(items)
     halves, nested = made_by(items, "concat"), made_by(items, "flatten")
     if name == "without":
-        return _dropping(b, args, site)
+        return _dropping(b, args, site) or _dealt_from(b, args, site)
+    if name == "item" and (forward := made_by(items, "reverse")) and is_drawn(forward[0]):
+        length = shapes.length_of(forward[0]) or 0
+        if type(at := rest[0]) is Fixed and at.value in range(length):
+            return apply("item", forward[0], Fixed(length - 1 - at.value))
     if name == "pairs":
         return _numbered(b, [items, *rest], site)
     if name == "repeat":
@@ -76,13 +81,13 @@ def rewritten(b: Builder, name: str, args: Sequence[Value], site: Site | None) -
     return None
 
 
-REWRITTEN = {*COMBINED_BY, "contains", "without", "fold", "sets", "runs", "repeat", "pairs"}
+REWRITTEN = {*COMBINED_BY, "contains", "without", "fold", "sets", "runs", "repeat", "pairs", "item"}
 
 
 def _numbered(b: Builder, sides: Sequence[Value], site: Site | None) -> Value | None:
     """`pairs(cards, 1..5)` is written out, since it reads the cards by place."""
     lengths = [shapes.length_of(side) or 0 for side in sides]
-    if not (any(type(side) is Fixed for side in sides) and any(map(_is_drawn, sides))):
+    if not (any(type(side) is Fixed for side in sides) and any(map(is_drawn, sides))):
         return None
     if not 0 < min(lengths) <= shapes.MOST_UNROLLED:
         return None
@@ -102,17 +107,13 @@ def is_hand(items: Sequence[Value]) -> bool:
         for _ in range(_MOST_STEPS_FROM_CARD):
             if not (isinstance(item, Temp) and item.maker and len(item.maker.reads) == 1):
                 break
-            if item.maker.op == "item" and _is_drawn(item.maker.args[0]):
+            if item.maker.op == "item" and is_drawn(item.maker.args[0]):
                 return item
             item = item.maker.reads[0]
         return None
 
     cards = set(map(card, items))
     return None not in cards and len(cards) == len(items) > 2
-
-
-def _is_drawn(items: Value) -> bool:
-    return bool(made_by(items, "draw")) or any(map(_is_drawn, made_by(items, "each")))
 
 
 def _dropping(b: Builder, args: Sequence[Value], site: Site | None) -> Value | None:
@@ -128,6 +129,44 @@ def _dropping(b: Builder, args: Sequence[Value], site: Site | None) -> Value | N
         if len(alone) == 1 and made_by(alone[0], op)[:1] == [pool]:
             return rewrites.apply(b, "keep", [args[0], Fixed(mode), Fixed(1)], site)
     return None
+
+
+def _dealt_from(b: Builder, args: Sequence[Value], site: Site | None) -> Value | None:
+    """Cards of one deck need no keys to be told apart, and hands leave it one after another."""
+    cards, keys, removed = (b.atom(arg) for arg in args)
+    hands = [_unfolded(hand) for hand in made_by(removed, "concat") or [_unfolded(removed)]]
+    hands = [part for hand in hands for part in made_by(hand, "concat") or [hand]]
+    deck = _deck_of(cards)
+    if deck is None or not all((own := _deck_of(one)) and shapes.same(own, deck) for one in hands):
+        return None
+    if cards is keys and hands == [removed]:
+        return None
+    keyed = keys if cards is deck else rewrites.apply(b, "fold", [deck], site)
+    if not (cards is deck or _unfolded(keys) is cards) or type(keyed) is not Fixed:
+        return None
+    if len(set(keyed.value)) < len(set(deck.value)):
+        return None  # some differ only in their capitals
+    left: Value = cards
+    for hand in hands:
+        left = rewrites.apply(b, "without", [left, left, hand], site)
+    return left
+
+
+def _unfolded(keys: Any) -> Any:
+    if (args := made_by(keys, "each")) and len(args) == len(keys.maker.targets) == 1:
+        body = keys.maker.blocks[0]
+        if body.results[0] is TRUE and made_by(body.results[1], "fold") == body.params:
+            return args[0]
+    return next(iter(made_by(keys, "fold")), keys)
+
+
+def _deck_of(cards: Any) -> Fixed | None:
+    """The known list of which these are some."""
+    if args := made_by(cards, "draw", "without", "sort", "reverse", "arrange", "keep", "sized"):
+        return _deck_of(args[0])
+    if (args := made_by(cards, "each")) and (body := cards.maker.blocks[0]):
+        return _deck_of(args[0]) if body.results[1:] == body.params[:1] else None
+    return cards if type(cards) is Fixed and type(cards.value) is tuple else None
 
 
 def _set_among(face: Value, size: Value) -> Value | None:

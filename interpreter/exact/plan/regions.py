@@ -17,9 +17,10 @@ from houserule.runtime.primitives.table import SCALAR, TEST
 from ..chains.clock import deferred
 from ..sweep.kernel import Source
 from ..tables import Pass
+from .choice_fields import with_narrow_choices
 from .fused import Fused
 from .hands import dealt_as_hands
-from .orders import sorted_before_choosing
+from .orders import sorted_before_choosing, with_drops
 from .origins import is_origin, sources_of
 from .pair_fields import with_narrow_pairs
 from .pure_branches import separated
@@ -74,7 +75,9 @@ def fuse(context: Pass, block: Block) -> list[Statement]:
     """Pools that are read in more than a few plain ways go to the general sweep."""
     if not any(one.random for one in block.statements):
         return block.statements
-    block = Block((), sorted_before_choosing(block), block.results)
+    block = Block((), with_narrow_choices(block), block.results)
+    block.statements = sorted_before_choosing(block)
+    block.statements = with_drops(block)
     block.statements = with_narrow_pairs(block)
     block.statements = dealt_as_hands(block)
     block.statements = list(deferred(pooled(block)))

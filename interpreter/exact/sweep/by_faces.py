@@ -13,10 +13,10 @@ from math import lcm
 from operator import mul
 from typing import Any
 
-from ..tables import Row, WeightTable
-from .grids import by_patterns
+from ..tables import Row, WeightTable, add_into
+from .grids import Grid, by_patterns, grid_of
 from .heaps import Stock
-from .residuals import Layer, Sweep
+from .residuals import Layer, Start, Sweep
 from .terms import Term
 
 # For each count of the dice on a face: the cells that it leads to, its gain, and if more dice
@@ -54,6 +54,8 @@ class ByFaces(Sweep):
             self.packed, scale = 0, int(share * self.scale)
             yield self._finished({row: {0: ways * scale} for row, ways in rows.items()})
         dice = [self._dice(at) for at in range(len(self.heaps))]
+        if not others and counts and (grid := grid_of(self.layout, counts[0][0])):
+            yield from self._by_ranks(grid, self.starts[0], dice[0])
         layer = self._first_layer(self._loosened(dice))
         for at, face in self.layout.faces:
             self.stocks[at].take(face)
@@ -66,6 +68,50 @@ class ByFaces(Sweep):
                 layer = yield from self._narrowed(following, at, dice[at])
                 self._done(layer, dice)
         yield self._finished(layer)
+
+    def _by_ranks(self, grid: Grid, start: Start, dice: Any) -> Iterator[WeightTable | None]:
+        """Place a whole rank at a time. What is read from suits waits until the end, and until
+        then a cell's key is the hand's pattern by suit."""
+        terms, (whole,), ((cards,),), row = self.terms, start.dice, start.counts, start.row
+        suited = terms.dice(1, whole.args[1], cards, cards)
+        for items in grid.by_suit:
+            row = tuple(map(terms.substitution(items, terms.each(suited, items.args[1])), row))
+        row = tuple(map(terms.substitution(whole, dice), row))
+        self.size += grid.arrangements.bit_length() // 8 + 1
+        layer = self._first_layer([(row, (0,) * len(grid.suits), int(start.share * self.scale))])
+        self.length, faces = len(grid.ranks) + 1, set(grid.ranks)
+        for face, copies in grid.ranks.items():
+            faces.remove(face)
+            old, dice = dice, terms.dice(0, frozenset(faces), 0, cards)
+            counts = range(1 + min(cards, copies * len(grid.suits)))
+            puts = [terms.substitution(old, terms.before([face] * n, dice)) for n in counts]
+            room = len(grid.suits) * sum(map(grid.ranks.__getitem__, faces))
+            steps = [(put, partial(grid.grown, copies, n, room)) for n, put in enumerate(puts)]
+            layer = self._done((yield from self._spread(layer, steps)), [dice, suited])
+        hands = [(terms.substitution(suited, hand), share) for hand, share in grid.hands()]
+        layer = yield from self._spread(layer, hands)
+        self.total *= grid.arrangements
+        yield self._finished(layer)
+
+    def _spread(
+        self, layer: Layer, steps: list[tuple[Callable[[Any], Any], Any]]
+    ) -> Generator[None, None, Layer]:
+        """Each step moves a state, and tells where each of its cells goes."""
+        moves, following = [], Layer()
+        for state, cells in layer.items():
+            for put, targets in steps:
+                if ways := [(held, own) for key, held in cells.items() if (own := targets(key))]:
+                    moves.append((*self._moved(put, 0, state)[:2], ways))
+                    self._hold(200 + 70 * len(ways))
+            yield None
+        least = min(gain for _, gain, _ in moves)
+        for state, gain, ways in moves:
+            into, shift = following.setdefault(state, {}), (gain - least) * 8 * self.size
+            for held, own in ways:
+                add_into(into, own, held << shift)
+            self._worked(3 * len(ways), held.bit_length() + shift >> 3, following)
+        self._tidy(following, least)
+        return following
 
     def _narrowed(self, layer: Layer, at: int, dice: Any) -> Generator[None, None, Layer]:
         """Where states are many, tell each how few dice it has left. A hand with two cards to come

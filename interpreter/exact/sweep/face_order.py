@@ -16,6 +16,7 @@ from .list_terms import ListTerms
 from .terms import Term
 
 _MOST_VIEWS = 3
+_FUNCTIONS = ("applied", "compared", "linear", "choice", "extreme")
 
 
 def _rank(value: Any) -> Any:
@@ -27,7 +28,8 @@ def _rank(value: Any) -> Any:
 class FaceOrder:
     """`faces` holds (heap, face). `sorts` has each heap's dice, in which faces that are read
     alike are one. `count` is how many orders there are to try.
-    `sized_sets` has the sets of one hand, if nothing is read from it but their sizes."""
+    Where there is only a hand, `hand_lists` is what reads its cards, and `sized_sets` has its sets,
+    if nothing is read from it but their sizes."""
 
     def __init__(self, terms: ListTerms, start: Term, heaps: Sequence[Heap], order: int) -> None:
         self.terms, self.count = terms, 2
@@ -62,7 +64,7 @@ class FaceOrder:
             if len(hands) == 1 and all(user.op == "each" for user in users):
                 for user in filter(self._is_read_for_sizes, users):
                     self.nameless[hands[0]] = user.args[1], [u.args[1] for u in users if u != user]
-        lists = readers[0] if len(heaps) == 1 and heaps[0].is_deck else []
+        self.hand_lists = lists = readers[0] if len(heaps) == 1 and heaps[0].is_deck else []
         are_sized = all(one.op == "each" and self._is_read_for_sizes(one) for one in lists)
         self.sized_sets = [self.users[one][0] for one in lists if are_sized]
         self.faces = [face for _, face in sorted(found, key=lambda one: one[0])]
@@ -75,8 +77,31 @@ class FaceOrder:
         """For each face, the first that is read as it is."""
         if any(one.op != "each" for one in users):
             return {face: face for face in heap.faces}
-        tables, alike = self._tables(users), dict[Any, Any]()
+        tables, alike = list(map(self._as_read, users)), dict[Any, Any]()
         return {f: alike.setdefault(tuple([rows.get(f) for rows in tables]), f) for f in heap.faces}
+
+    def _as_read(self, items: Term) -> dict[Any, Any]:
+        """A list's table. If the list is only read by place, just what is taken from each item."""
+        terms, picks = self.terms, self.users[items]
+        rows = terms.rows(items.args[1])
+        if items.args[1].sources or any(one.op != "item" for one in picks):
+            return rows
+
+        def readings(term: Term) -> list[Term]:
+            users = self.users[term]
+            is_alone = all(
+                one.op in _FUNCTIONS and {term} == {a for a in one.args if type(a) is Term}
+                for one in users
+            )
+            return [last for one in users for last in readings(one)] if is_alone else [term]
+
+        taken = [(one, readings(one)) for one in picks]
+        if any(own == [one] for one, own in taken):
+            return rows
+        return {
+            face: tuple([tuple(map(terms.substitution(one, item), own)) for one, own in taken])
+            for face, (_, item) in rows.items()
+        }
 
     def _places(self, faces: Collection[Any], users: list[Term], order: int) -> list[Row]:
         tables, is_read_whole = self._tables(users), any(one.op != "each" for one in users)

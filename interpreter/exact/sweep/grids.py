@@ -1,16 +1,19 @@
-"""Hands from a deck that has each rank in each suit, where only the sizes of sets are read.
+"""Hands from a deck that has each rank in each suit, where ranks and suits are read apart.
 
-Which suit or rank is which then plays no part. A hand comes down to two *patterns*, such as 3, 1, 1
-by suit and 2, 2, 1 by rank, and there are few pairs of those. No card need be placed.
+Which suit is which then plays no part in the deal. It is enough to follow a hand's *pattern*, such
+as 3, 1, 1 by suit. If only the sizes of sets are read, so are the ranks, such as 2, 2, 1.
+There are few pairs of those, and no card need be placed.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cache
-from itertools import product
-from math import comb, prod
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import combinations_with_replacement, product
+from math import comb, factorial, prod
 from operator import add
+from typing import Any
 
 from houserule.runtime.meter import Meter
 from houserule.runtime.primitives import set_of
@@ -20,6 +23,81 @@ from .face_order import FaceOrder
 from .terms import Term
 
 _MOST_WAYS_A_RANK = 300
+_MOST_HANDS_BY_SUIT = 2_000
+FEWEST_CARDS = 24  # kinds of them, below which they are as quickly placed one by one
+
+
+@cache
+def _takings(suits: int, copies: int) -> list[list[tuple[Row, int]]]:
+    """For each number of cards of one rank: how many come from each suit, and in how many ways."""
+    found: list[list[tuple[Row, int]]] = [[] for _ in range(suits * copies + 1)]
+    for taken in product(range(copies + 1), repeat=suits):
+        found[sum(taken)].append((taken, prod(comb(copies, count) for count in taken)))
+    return found
+
+
+def _grown(meter: Meter, copies: int, held: Row, size: int) -> Weights:
+    """The patterns by suit after so many cards of one more rank."""
+    takings = _takings(len(held), copies)[size]
+    meter.keep(300 + 150 * len(takings), 4 * len(takings))
+    return merged((tuple(sorted(map(add, held, one))), ways) for one, ways in takings)
+
+
+class Grid:
+    """A face stands for each of the `suits`, and for each of the `ranks`, which tells its copies in
+    a suit. The lists that are `by_suit` read no rank, and the others no suit."""
+
+    def __init__(
+        self, meter: Meter, cards: int, by_suit: list[Term], suits: list[Any], ranks: Weights
+    ) -> None:
+        self.cards, self.by_suit, self.suits, self.ranks = cards, by_suit, suits, ranks
+        self.arrangements = factorial(len(suits))
+        self._grown = cache(partial(_grown, meter))
+
+    def grown(self, copies: int, size: int, room: int, held: Row) -> Weights | None:
+        """None unless the hand can take these, and be filled from the `room` cards after them."""
+        is_possible = 0 <= self.cards - sum(held) - size <= room
+        return self._grown(copies, held, size) if is_possible else None
+
+    def hands(self) -> Iterator[tuple[Row, Callable[[Row], Weights | None]]]:
+        """The suits of each hand, and its share of a pattern's `arrangements`."""
+        for hand in combinations_with_replacement(self.suits, self.cards):
+            pattern = tuple(sorted(map(hand.count, self.suits)))
+            share = prod(map(factorial, Counter(pattern).values()))
+            yield hand, {pattern: {0: share}}.get
+
+
+def grid_of(layout: FaceOrder, cards: int) -> Grid | None:
+    """How the formula's readings split a deck into ranks and suits, if they do."""
+    terms, lists, deck = layout.terms, layout.hand_lists, layout.sorts[0][0]
+    if len(deck) < FEWEST_CARDS or any(one.op != "each" or one.args[1].sources for one in lists):
+        return None
+    faces = [face for _, face in layout.faces]
+    views = {one: list(map(terms.rows(one.args[1]).get, faces)) for one in lists}
+
+    def kinds(*some: Term) -> list[Row]:
+        return list(zip(*map(views.__getitem__, some), strict=True))
+
+    sizes, left = {one: len(set(view)) for one, view in views.items()}, list(lists)
+    while left:
+        by_suit = [left.pop()]
+        for one in by_suit:  # It grows by the readings that this one tells something of.
+            by_suit += [o for o in left if len(set(kinds(one, o))) < sizes[one] * sizes[o]]
+            left = [other for other in left if other not in by_suit]
+        if len(by_suit) == len(lists):
+            return None
+        own, others = kinds(*by_suit), kinds(*(one for one in lists if one not in by_suit))
+        suits, ranks = (dict(zip(view, faces, strict=True)) for view in (own, others))
+        cells = merged(
+            zip(zip(others, own, strict=True), map(deck.__getitem__, faces), strict=True)
+        )
+        copies = {rank: {cells.get((rank, suit), 0) for suit in suits} for rank in ranks}
+        if 1 < len(suits) < len(ranks) and all(len(alike) == 1 for alike in copies.values()):
+            weights = {ranks[rank]: alike.pop() for rank, alike in copies.items()}
+            if (max(weights.values()) + 1) ** len(suits) <= _MOST_WAYS_A_RANK:
+                if comb(cards + len(suits) - 1, cards) <= _MOST_HANDS_BY_SUIT:
+                    return Grid(terms.meter, cards, by_suit, list(suits.values()), weights)
+    return None
 
 
 def by_patterns(layout: FaceOrder, start: Row, cards: int) -> Weights | None:
@@ -57,15 +135,7 @@ def _patterns(
     ranks: int, suits: int, copies: int, cards: int, meter: Meter
 ) -> Iterator[tuple[Row, Row, int]]:
     """Each pattern by rank and by suit, with its hands. Ranks are added from the largest set."""
-    takings: list[list[tuple[Row, int]]] = [[] for _ in range(suits * copies + 1)]
-    for taken in product(range(copies + 1), repeat=suits):
-        takings[sum(taken)].append((taken, prod(comb(copies, count) for count in taken)))
-
-    @cache
-    def grown(held: Row, size: int) -> Weights:
-        meter.keep(300 + 150 * len(takings[size]), 4 * len(takings[size]))
-        return merged((tuple(sorted(map(add, held, one))), ways) for one, ways in takings[size])
-
+    grown = cache(partial(_grown, meter, copies))
     unfinished: list[tuple[Row, Weights, int]] = [((), {(0,) * suits: 1}, 1)]
     while unfinished:
         pattern, hands, namings = unfinished.pop()
@@ -75,7 +145,7 @@ def _patterns(
         for size in range(min(left, pattern[-1] if pattern else suits * copies), 0, -1):
             if size * free < left:
                 break
-            meter.spend(2 * len(hands) * len(takings[size]))
+            meter.spend(2 * len(hands) * len(_takings(suits, copies)[size]))
             larger = merged(
                 (after, ways * more)
                 for held, ways in hands.items()

@@ -12,11 +12,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from houserule.ir.graph import Statement, Temp
+from houserule.ir.graph import Statement, Temp, temps
 from houserule.runtime.primitives.table import TEST
 
 from ..tables import Pass
-from .arranging import Arranger
+from .choosing import Chooser
 from .list_order import is_list
 from .terms import Term, Unsuited, is_a
 from .translation import Values
@@ -24,6 +24,7 @@ from .translation import Values
 RULED_OUT = -1  # as a check
 _MOST_CASES = 400
 _FEW_TESTS = 3
+_FAR_PLACE = 3
 _LATE = ("sets", "runs", "total")
 # A check, the results, and for each heap the term for its dice and how many they are.
 Case = tuple[Any, list[Any], list[tuple[Any, int]]]
@@ -45,8 +46,8 @@ def _innermost(term: Term) -> Term:
     return _innermost(inner) if (inner := _argument(term)) else term
 
 
-class Guesser(Arranger):
-    remembered = (*Arranger.remembered, "is_late", "largest")
+class Guesser(Chooser):
+    remembered = (*Chooser.remembered, "is_late", "largest")
 
     def __init__(self, context: Pass, is_falling: bool, may_guess: bool) -> None:
         super().__init__(context, is_falling)
@@ -74,12 +75,12 @@ class Guesser(Arranger):
 
     def step(self, statement: Statement, values: Values) -> Any:
         room = self.room
-        if statement.op in ("each", "repeat", "without", "keep"):
+        if statement.op in ("each", "repeat", "without", "keep", "find"):
             values.update({read: self._guessed(values[read]) for read in self._asked(statement)})
             self.room = 0  # what is worked out for one item is not worth a guess
         elif statement.op in TEST and room:
             for read in statement.reads:
-                if is_a(term := values[read], "applied"):
+                if is_a(term := values[read], "applied") or is_a(term, "extreme"):
                     self.tests[term] += 1
                     values[read] = self._guessed(term) if self.tests[term] > _FEW_TESTS else term
         check = super().step(statement, values)
@@ -87,6 +88,8 @@ class Guesser(Arranger):
         return check
 
     def _asked(self, statement: Statement) -> list[Temp]:
+        if statement.op == "find":
+            return temps(statement.args[1:])
         return statement.blocks[0].reads() if statement.blocks else statement.reads
 
     def _guessed(self, term: Any) -> Any:
@@ -128,6 +131,8 @@ class Guesser(Arranger):
         if type(term) is not Term:
             return False
         if self.is_eager and term.op == "best" and (term.args[0] is min) == self.is_falling:
+            return True
+        if term.op == "item" and is_a(term.args[0], "ranked") and term.args[1] >= _FAR_PLACE:
             return True
         return term.op in _LATE or any(map(self.is_late, term.args))
 

@@ -53,7 +53,7 @@ class ListOrder(ListTerms):
     def is_ordered(self, term: Any) -> bool:
         if type(term) is not Term or term.op == "ranked":
             return True
-        if term.op in ("dice", "union", "sets", "runs"):
+        if term.op in ("dice", "union", "sets", "runs", "choices", "chosen"):
             return self.is_in_order and term.op == "dice"
         if term.op in ("each", "running", *SUBLISTS):
             return self.is_ordered(term.args[0]) and (

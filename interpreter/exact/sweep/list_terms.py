@@ -26,7 +26,7 @@ _DROPPED = (False, None)
 # Each of these holds some of the items of its first argument.
 SUBLISTS = ("part", "last", "but_last", "distinct", "without", "backward")
 LISTS = {"dice", "ahead", "each", "union", "joined", "ranked", "zipped", "sets", "runs", *SUBLISTS}
-LISTS.add("running")
+LISTS |= {"running", "choices", "chosen"}
 
 
 def _by_hash(row: tuple[Any, Entry]) -> int:
@@ -47,6 +47,7 @@ class ListTerms(Terms):
     remembered = (*Terms.remembered, "members", "items", "lengths", "rows", "narrowed", "pairings")
     remembered += ("item", "looked_up", "part", "total", "best", "size", "groups", "zipped")
     remembered += ("each", "span_of_members", "values_of", "known", "keeps_all", "cells")
+    remembered += ("_options_of",)
 
     def __init__(self, meter: Meter) -> None:
         super().__init__(meter)
@@ -108,7 +109,8 @@ class ListTerms(Terms):
             return self.pairings(self.items(args[0]), self.items(args[1]))
         if op in ("sets", "runs"):
             faces = self.items(args[0]).union(args[1] if op == "runs" else dict(args[1]))
-            return self.groups(op, faces, args[2])
+            held = len(args[1]) if op == "runs" else max([0, *dict(args[1]).values()])
+            return self.groups(op, faces, min(args[2], held + self.lengths(args[0])[1]))
         if op == "running":
             low, high = self.span_of_any((0, *self.items(args[0]))) or (0, 0)
             most = self.lengths(args[0])[1]
@@ -124,10 +126,13 @@ class ListTerms(Terms):
         return self.values_of(self.members(items))
 
     def values_of(self, members: frozenset[Any]) -> frozenset[Any]:
-        found = self.any_of(members) if Term in map(type, members) else members
+        found = self._options_of(members)
         if found is None or len(found) > MOST_OPTIONS:
             raise Unsuited
         return found - {None} if None in found else found
+
+    def _options_of(self, members: frozenset[Any]) -> frozenset[Any] | None:
+        return self.any_of(members) if Term in map(type, members) else members
 
     def reach(self, items: Any) -> Span:
         """The least and the most that its items may be."""
@@ -186,9 +191,9 @@ class ListTerms(Terms):
 
     def options(self, term: Any) -> Collection[Any] | None:
         if is_a(term, "item"):
-            return self.any_of(self.members(term.args[0]))
+            return self._options_of(self.members(term.args[0]))
         if is_a(term, "best"):
-            found = self.any_of(self.members(term.args[1]))
+            found = self._options_of(self.members(term.args[1]))
             return found if found is None or self.lengths(term.args[1])[0] else found | {None}
         if is_a(term, "size"):
             low, high = self.lengths(term.args[0])

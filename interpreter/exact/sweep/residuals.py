@@ -26,7 +26,7 @@ from .guesses import RULED_OUT, Case, Guesser
 from .heaps import Heap, rolls_of
 from .terms import SUMS, TIED, Term, Unplaced, Unsuited, is_a
 
-Layer = dict[Row, dict[int, int]]  # the cells of each state
+Layer = dict[Row, dict[Any, int]]  # the cells of each state
 
 
 class Problem(NamedTuple):
@@ -165,7 +165,7 @@ class Sweep(ABC):
         span = is_sum and self.terms.span_of_any(column)
         return bool(span and span[1] - span[0] <= _LONGEST_PACKED)
 
-    def _first_layer(self, starts: Iterable[tuple[Row, int, int]]) -> Layer:
+    def _first_layer(self, starts: Iterable[tuple[Row, Any, int]]) -> Layer:
         """From residuals, each with a cell's key and weight."""
         states = [(self._moved(lambda term: term, 0, row), key, w) for row, key, w in starts]
         self.base = min(gain for (_, gain, _), *_ in states)

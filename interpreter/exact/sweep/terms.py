@@ -75,6 +75,10 @@ def _just_short(pick: Callable[..., Any], bar: Any) -> Any:
     return attempt(operator.sub, bar, 1 if pick is max else -1)
 
 
+def _row(*fields: Any) -> tuple[Any, ...]:
+    return fields
+
+
 _number = operator.attrgetter("number")
 
 
@@ -82,6 +86,7 @@ class Terms:
     """Makes the terms that stand for single values. The methods in `remembered` are cached."""
 
     remembered: tuple[str, ...] = ("node", "options", "span", "is_whole", "compared", "_field")
+    remembered += ("_results",)
 
     def __init__(self, meter: Meter) -> None:
         self.meter, self.made = meter, 0
@@ -169,21 +174,24 @@ class Terms:
         if op in ("compared", "missing"):
             return False, True
         if op in ("applied", "record"):
-            function, args = (args[0], args[1:]) if op == "applied" else (lambda *row: row, args)
+            function, args = (args[0], args[1:]) if op == "applied" else (_row, args)
             each = [self.options(arg) for arg in args]
             most = _MOST_TRIED if op == "applied" and function is not getitem else MOST_OPTIONS
             if None in each or prod(len(one or ()) for one in each) > most:
                 return None
-            rows = product(*each)  # type: ignore[arg-type]
-            return self.paid_for({attempt(function, *row) for row in rows}, 100)
+            return self._results(function, *each)
         if op == "extreme":
             found, span = self.any_of(args[1:]), self.span(term)
             if found is None or span is None or not self.is_there(term):
                 return found
-            return [one for one in found if one is not None and span[0] <= one <= span[1]]
+            return tuple([one for one in found if one is not None and span[0] <= one <= span[1]])
         if op in ("linear", "total") and self.is_whole(term) and (span := self.span(term)):
             return range(span[0], span[1] + 1) if span[1] - span[0] < MOST_OPTIONS else None
         return None
+
+    def _results(self, function: Callable[..., Any], *each: Any) -> frozenset[Any]:
+        """Many terms have arguments with the same options."""
+        return self.paid_for(frozenset([attempt(function, *row) for row in product(*each)]), 100)
 
     def any_of(self, terms: Iterable[Any]) -> frozenset[Any] | None:
         found: set[Any] = set()

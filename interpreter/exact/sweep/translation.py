@@ -147,6 +147,8 @@ class Translator(ListOrder):
         if op in TEST and len(args) == 2:
             if any(map(is_list, args)) and not any(is_a(arg, "choice") for arg in args):
                 return self._lists_compared(op, *args)
+            if all(type(arg) is tuple or is_a(arg, "record") for arg in args):
+                return self._fields_compared(op, *(getattr(arg, "args", arg) for arg in args))
             return self.compared(PRIMITIVES[op].function, *map(self.listed, args))
         if not (method := getattr(self, f"_on_{op}", None)):
             return self.applied(self.function(op), *map(self.listed, args))
@@ -291,6 +293,14 @@ class Translator(ListOrder):
         return self.operation(
             "leading", self.mapped(self._on_pairs(left, right), verdict), by_length
         )
+
+    def _fields_compared(self, op: str, left: Sequence[Any], right: Sequence[Any]) -> Any:
+        """Field by field, so that a field is forgotten once it is found equal."""
+        found = self.operation(op, len(left), len(right))
+        for both in reversed(list(zip(left, right, strict=False))):
+            verdict = op == "ne" if op in ("eq", "ne") else self.operation(op, *both)
+            found = self.choice(self.operation("ne", *both), found, verdict)
+        return found
 
     def _on_running(self, items: Any) -> Any:
         if not all(map(self.is_whole, self.members(items))):

@@ -5,10 +5,17 @@ from fractions import Fraction
 
 import pytest
 from brute_force import FAULT, TooMany, brute_force, frozen
-from generated_rules import card_rule, places_rule, pool_rule, second_roll_rule, sequence_rule
+from generated_rules import (
+    card_rule,
+    deck_rule,
+    places_rule,
+    pool_rule,
+    second_roll_rule,
+    sequence_rule,
+)
 
 import houserule
-from houserule.exact.sweep import by_faces, kernel, residuals
+from houserule.exact.sweep import by_faces, grids, kernel, residuals
 
 
 def sweep_everything(monkeypatch, order):
@@ -20,6 +27,7 @@ def sweep_everything(monkeypatch, order):
         return ended[-1]
 
     monkeypatch.setattr(kernel, "FEW_ROLLS", 0)
+    monkeypatch.setattr(grids, "FEWEST_CARDS", 0)
     if order in (1, 2):
         monkeypatch.setattr(by_faces, "_MANY_STATES", 0)
         monkeypatch.setattr(by_faces, "_WORTHWHILE", 1)
@@ -51,7 +59,7 @@ def test_random_readings_of_pools(monkeypatch, order):
 
 
 @pytest.mark.parametrize("order", range(2))
-@pytest.mark.parametrize("rule", [card_rule, places_rule])
+@pytest.mark.parametrize("rule", [card_rule, places_rule, deck_rule])
 def test_random_readings_of_a_hand_by_place(monkeypatch, rule, order):
     ended = sweep_everything(monkeypatch, order)
     for seed in range(order, 36, 2):
@@ -198,6 +206,16 @@ def test_pools_with_too_many_rolls_to_list():
             "draw(0..51, 10)",
             "sum(x % 13 + 1d6 for x in [a[1], a[2], a[3]])",
             "sum(a[i] % 13 for i in 8..10) + 3d6",
+        ),
+        (
+            "draw(0..51, 8)",
+            "count(w[1] // 4 == w[2] // 4 for w in choices(a, 2))",
+            "sum(s.size * (s.size - 1) // 2 for s in sets(x // 4 for x in a))",
+        ),
+        (
+            "12d6",
+            "[count(a, f) for f in [6, 5, 4, 3, 2, 1]] > [2, 2, 2, 2, 2, 2]",
+            "reversed(sorted(a)) > [6, 6, 5, 5, 4, 4, 3, 3, 2, 2, 1, 1]",
         ),
         ("16d8", "count(a, sets(a)[1].face)", "sets(a)[1].size"),
     ],
