@@ -285,6 +285,7 @@ READINGS["int"] += [
     *["(lowest(b, by=count(a, > it)) + 0)", "highest(<pool>, default=1)"],
 ]
 READINGS["bool"] += [
+    "(<bool> and [count(a, f) for f in 1..4] < [count(b, f) for f in 1..4])",
     *[
         "([count(a, f) for f in 1..3] >= [count(b, f) for f in 1..3])",
         "([<int>, <int>] < [1, 2, 0])",
@@ -302,6 +303,9 @@ READINGS["int"] += [
     "position([count(a, f) for f in 1..3], max(count(a, f) for f in 1..3))",
     "sum(f for f in 1..5 if count(a, f) == max(count(a, g) for g in 1..4))",
     "max(sum(x for x in a if x % 3 == k) for k in 0..2)",
+    "position([sorted(a), sorted(b), sorted(<pool>)], highest([sorted(a), sorted(b)]))",
+    "lowest([count(p, f) // 2 for f in 1..4] for p in [a, b])[2]",
+    "sum(count(a, > count(a, f)) + count(x for x in b if count(a, x) > 1) for f in 1..2)",
 ]
 CARD_READINGS = [
     *["sum(x // 2 for x in without(c, highest(c, 2, by=it // 2)))", "reversed(c)[1] % 2"],
@@ -343,6 +347,36 @@ def second_roll_rule(choose):
         ["sum(unique(b))", "count(sets(b))", "sum(highest(b, 2))", "sum(lowest(b, 2))"]
     )
     return _rule(steps | {"value": f"{reading} + 10 * {_reading(choose, 'int', choose([0, 1]))}"})
+
+
+# Pools that have a die for each die that was counted in an earlier one.
+COUNTS = [
+    "2 * count(P, 1)",
+    "count(P, 1)",
+    "count(P, > 1)",
+    "count(P, 2) + count(P, >= 2)",
+    "count(x for x in P if x < 2)",
+]
+TOTALS = [*COUNTS, "sum(P)", "2 * count(P, 1)", "sum(x + 1d2 for x in P if x > 1)", "count(P)"]
+TOTALS += ["highest(P, default=0)", "count(P, > count(P, 1))", "count(P, > count(a, 2))"]
+TOTALS += ["count(sorted(P), > sum((count(a, 1))d2))"]
+
+
+def chain_rule(choose):
+    """A ruleset whose rule `main` reads a chain of three pools, or dice that cards roll."""
+
+    def on(forms, pool):
+        return choose(forms).replace("P", pool)
+
+    steps = {"a": choose(["2d2", "2d3", "2d2ro1", "3d2kh2", "1d2xo"])}
+    if choose([False, False, True]):
+        item = choose(["x + 1d2", "sum((x - 1)d2)", "2 // (x + 1d2 - 2)", "1d2 * x"])
+        steps = {"a": f"draw([{choose('01')}, 1, 2, 2], {choose('023')})"}
+        steps["b"] = f"{item} for x in a{choose(['', ' if x > 1', ' if 1d2 > 1'])}"
+        return _rule(steps | {"value": f"{on(TOTALS, 'b')} + 9 * ({on(TOTALS, choose('ab'))})"})
+    steps["b"] = f"({on(COUNTS, 'a')}){choose(['d2', 'd2', 'd2ro1', 'd2kh1', 'd2xo'])}"
+    steps["c"] = f"({on(COUNTS, 'b')}{choose(['', ' + count(a, 1)'])})d2"
+    return _rule(steps | {"value": f"{on(TOTALS, 'c')} + 3 * ({on(TOTALS, choose('ab'))})"})
 
 
 # Lists in the order in which they were rolled or drawn, and ways to read that order.
@@ -415,6 +449,8 @@ def card_rule(choose):
 # Decks of sheets and of texts, and ways to read a hand's ranks and suits.
 GRIDS = ["r in 1..3 for s in 1..2", "r in [1, 2, 2, 3] for s in 1..2", "r in 1..4 for s in 1..2"]
 GRIDS += ["r in 1..3 for s in 1..2 if r + s < 5"]
+GRIDS += [f"r in 0..3 for s in 0..2 if {test}" for test in ["(r > 0) == (s > 0)", "r + s > 1"]]
+GRIDS += ["r in [-1, 0, 0, 1, 2, 3] for s in 0..2 if (r > 0) == (s > 0)"]
 BY_RANK = [
     "sum(h.rank)",
     "runs(h.rank)[1].size",
@@ -423,6 +459,7 @@ BY_RANK = [
 ]
 BY_SUIT = ["count(h.suit, 1)", "sets(h.suit)[1].face", "any(count(h.suit, s) > 2 for s in 1..2)"]
 BY_BOTH = [
+    *["count(1d2 > r for r in draw(deck, 2).rank)", "sum(sum((r)d2) for r in draw([-1, 0, 1], 2))"],
     *["highest(runs(c.rank for c in h if c.suit == 1).size, default=0)", "count(h.rank, > SUIT)"],
     *["sum(draw(without(deck, h), 1).rank)", "sum(without(h, highest(h, 1, by=rank)).rank)"],
     *["count(w[1].rank == w[2].rank for w in choices(h, 2))", "RANK", "SUIT", "(RANK > SUIT)"],

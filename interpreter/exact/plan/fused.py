@@ -89,16 +89,15 @@ class Fused(Statement):
 
     @property
     def counts(self) -> int | None:
-        """How many counts its readers are worth, unless one of them needs the rolls listed. A sum
-        of faces has about as many values as two counts."""
+        """How many counts its readers are worth, unless one of them needs the rolls listed. One
+        that sees faces, and not only tests, has about as many values as two counts."""
         windows = [one for one in self.readers if one.shape == "window"]
         is_filtered = any(one.op == "pick" for _, die in self.sources for one in die.statements)
         is_listed = len({one.sides for one in windows}) > 1 or (is_filtered and len(windows) > 1)
         for one in self.readers:
             is_listed |= one.shape not in ("", "window") or one.reducer == "collect"
         wide = {side for _, die in self.sources for side in _wide_sides(die)}
-        sums = sum(one.reducer == "sum" and one.sides[0] in wide for one in self.readers)
-        return None if is_listed else len(self.readers) + sums
+        return None if is_listed else sum(1 + (one.sides[0] in wide) for one in self.readers)
 
     @property
     def is_plain(self) -> bool:

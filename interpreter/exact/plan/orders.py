@@ -45,6 +45,23 @@ def is_order_unread(lists: Sequence[Temp], uses: Uses, is_nested: bool = False) 
     return all(is_blind(use) for one in lists for use in uses[one])
 
 
+def totals_of(maker: Statement, uses: Uses) -> list[Statement] | None:
+    """All that is made from its list, if that ends in totals to which each die adds its own."""
+    found: list[Statement] = []
+    for use in (use for target in maker.targets for use in uses[target]):
+        is_list = use.op in ("sort", "each")
+        if use.args != maker.targets or not (is_list or use.op in ("sum", "size")):
+            return None
+        if any(not set(maker.targets).isdisjoint(body.reads()) for body in use.blocks):
+            return None
+        if (later := totals_of(use, uses) if is_list else []) is None:
+            return None
+        found += [use, *later]
+    made = {target for one in found for target in one.targets}
+    is_apart = all(made.isdisjoint(body.reads()) for one in found for body in one.blocks)
+    return found if is_apart else None
+
+
 def _are_numbers(items: Atom) -> bool:
     if isinstance(items, Fixed):
         return all(type(item) is int for item in items.value)

@@ -10,13 +10,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from houserule.ir.graph import Atom, Block, Statement, Temp, needed, users
+from houserule.ir.graph import Atom, Block, Statement, Temp, everything_in, needed, users
 from houserule.ir.shapes import is_fixed_as, made_by
 from houserule.runtime.primitives.table import SCALAR, TEST
 
 from ..chains.clock import deferred
 from ..sweep.kernel import Source
 from ..tables import Pass
+from .chained_rolls import unchained
 from .choice_fields import with_narrow_choices
 from .fused import Fused
 from .hands import dealt_as_hands
@@ -78,6 +79,7 @@ def fuse(context: Pass, block: Block) -> list[Statement]:
     block = Block((), with_narrow_choices(block), block.results)
     block.statements = sorted_before_choosing(block)
     block.statements = with_drops(block)
+    block.statements = unchained(block)
     block.statements = with_narrow_pairs(block)
     block.statements = dealt_as_hands(block)
     block.statements = list(deferred(pooled(block)))
@@ -209,7 +211,7 @@ def _take_what_follows(
     statements: Sequence[Statement], members: set[Statement], uses: dict[Atom, list[Statement]]
 ) -> None:
     """What combines several of its values lets it forget them sooner. A function of one total is
-    left outside, since the sweep carries a bare total at no cost."""
+    left outside, since the sweep carries a bare total at no cost, unless there are many."""
     made = {target: one for one in members for target in one.targets}
     given = {read for one in members for read in one.reads}
     rolled: set[Temp] = set()
@@ -233,16 +235,23 @@ def _take_what_follows(
         maker = made[own.pop()]
         return maker.op in _TOTALS or (maker in taken and is_of_one_total(maker))
 
+    def is_last(one: Statement) -> bool:
+        return one in members and all(members.isdisjoint(uses[target]) for target in one.targets)
+
     for one in reversed(taken):
-        is_last = all(members.isdisjoint(uses[target]) for target in one.targets)
-        if is_last and (one.op == "tuple" or is_of_one_total(one)):
+        if one.op == "tuple" and is_last(one):
             members.remove(one)
+    if sum(is_last(one) and is_of_one_total(one) for one in taken) < _MANY:
+        for one in reversed(taken):
+            if is_last(one) and (one.op == "tuple" or is_of_one_total(one)):
+                members.remove(one)
 
 
 def _partners(
     statements: Sequence[Statement], members: set[Statement], outputs: list[Temp]
 ) -> set[Statement]:
-    """The pools that its many values are set against one by one, as in `a[n] > b[n]`."""
+    """The pools that its many values are set against one by one, as in `a[n] > b[n]`, or as a
+    list against another."""
     needs: dict[Temp, set[Any]] = {output: {output} for output in outputs}
     meetings: defaultdict[Statement, set[Temp]] = defaultdict(set)
     for one in statements:
@@ -253,8 +262,17 @@ def _partners(
         if one.random:
             is_pool = not ours and (is_origin(one) or isinstance(one, Region))
             found = {one} if is_pool else set()
-        elif len(ours) < _MANY:
+        elif len(ours) < _MANY or _compares_lists(one):
             for partner in found - ours:
                 meetings[partner] |= ours
         needs.update(dict.fromkeys(one.targets, found))
     return {partner for partner, met in meetings.items() if len(met) >= _MANY}
+
+
+def _compares_lists(one: Statement) -> bool:
+    return any(
+        made_by(read, "tuple", "sized")
+        for inner in everything_in([one])
+        if inner.op in TEST or inner.op in ("larger", "smaller", "top", "bottom")
+        for read in inner.reads
+    )

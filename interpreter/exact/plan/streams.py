@@ -12,11 +12,22 @@ from math import inf
 from attrs import evolve
 
 from houserule.dsl.source.ordering import earliest_first
-from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, needed, temps, users
+from houserule.ir.graph import (
+    Atom,
+    Block,
+    Fixed,
+    Statement,
+    Temp,
+    everything_in,
+    needed,
+    temps,
+    users,
+)
 from houserule.ir.shapes import FALSE, NONE, TRUE, is_fixed_as
 
 from ..tables import Pass
 from .fused import Fused, Origin, Strand, Stream
+from .orders import totals_of
 from .origins import is_origin
 from .pool_rewrites import COMBINED_BY
 
@@ -90,6 +101,7 @@ class _Fuser:
         self.readers: list[tuple[Stream, str, Atom, Temp]] = []
         self.totals: dict[Temp, tuple[str, Atom, Sequence[Strand]]] = {}  # sums that may merge
         self.uses: dict[Atom, list[Statement]] = {}
+        self.rolling: dict[Origin, Statement] = {}  # hands whose cards roll dice, and where
         self.output: list[Statement | Origin] = []
 
     def fuse(self, block: Block) -> list[Statement]:
@@ -102,6 +114,10 @@ class _Fuser:
             ):
                 self._keep(statement)
         self._make_real(block.results)
+        for stream, reducer, *_ in self.readers:
+            for source in stream.sources if reducer != "sum" else ():
+                if source in self.rolling:  # a total waits on another, so the hand is listed
+                    raise _Ordered(self.rolling[source])
         statements = []
         for one in self.output:
             if isinstance(one, Statement):
@@ -275,7 +291,7 @@ class _Fuser:
         columns = [self.streams[arg] for arg in statement.args]
         first = columns[0]
         is_tame = not (statement.random or statement.fails)
-        from_deck = any(source.statement.op == "draw" for source in first.sources)
+        from_deck = not is_tame and any(map(self._needs_whole_cards, first.sources))
         if (not is_tame and (first.shape or from_deck)) or not self._may_read(
             first.sources, statement.blocks[0].reads()
         ):
@@ -291,10 +307,20 @@ class _Fuser:
             source, present, _ = aligned[0]
             body, keep, values = _through(statement, present, [value for *_, value in aligned])
             source.body += body
+            if not is_tame and source.statement.op == "draw":
+                self.rolling[source] = statement
             for side, value in zip(sides, values, strict=True):
                 side.append((source, keep, value))
         ranks = None if statement.random else first if first.order else first.ranks
         return self._define(statement, (Stream((tuple(side),), ranks=ranks) for side in sides))
+
+    def _needs_whole_cards(self, source: Origin) -> bool:
+        """A card may roll dice of its own only if they go into totals, and fail in one way."""
+        if source.statement.op != "draw":
+            return False
+        readers = totals_of(source.statement, self.uses) or []
+        checks = [one for one in everything_in(readers) if one.fails and not one.blocks]
+        return not any(one.random for one in readers) or len(checks) > 1
 
     def _reduce(self, statement: Statement, stream: Stream) -> bool:
         op, target = statement.op, statement.targets[0]

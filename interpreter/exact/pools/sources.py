@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from math import comb, lcm
 from typing import Any
 
 from houserule.ir.graph import Block, Statement, Temp
@@ -16,7 +17,18 @@ from houserule.runtime.run import Spent
 
 from ..endless.ranges import Undecided
 from ..kernels import Piece
-from ..tables import Pass, Row, Weights, WeightTable, merged, mixture, picker, reduced
+from ..tables import (
+    LOST,
+    Pass,
+    Row,
+    Weights,
+    WeightTable,
+    add_into,
+    merged,
+    mixture,
+    picker,
+    reduced,
+)
 from . import faces
 from .explosions import Scenario, extra_dice
 from .readers import Fold
@@ -37,6 +49,7 @@ class PoolDice:
         self.args = picker(statement.args, inputs)
         self.outer = picker(outer := block.reads(), inputs)
         self.is_identity = not block.statements
+        self.rolls = any(one.random for one in block.statements)
         self.features: Callable[[Row], Any]
         if block.statements:
             kernel, used, _ = plan(context, block)
@@ -70,7 +83,11 @@ class PoolDice:
             counts = Counter(map(id, tables))
             yield [Scenario(1, [(alike[key], count, False) for key, count in counts.items()])]
         elif self.op == "draw":
-            deck = Counter(row for card in own[0] for row in self._one((card,), outer).weights)
+            cards = [self._one((card,), outer) for card in own[0]]
+            if self.rolls:
+                yield [Scenario(1, [(self._totals(cards, own[1]), 1, False)] if own[1] else [])]
+                return
+            deck = Counter(row for card in cards for row in card.weights)
             if deck.total() < len(own[0]):
                 raise Undecided
             yield [Scenario(1, [(WeightTable(deck, len(own[0])), own[1], True)] if own[1] else [])]
@@ -87,6 +104,23 @@ class PoolDice:
             for first, count in starts:
                 handfuls = faces.handfuls(context, first, count, kind, modifiers, is_summed)
                 yield list(self._cases(handfuls, outer, readers))
+
+    def _totals(self, cards: list[WeightTable], count: int) -> WeightTable:
+        """A hand whose cards roll dice, as one die with the sums of their features."""
+        scale, meter = lcm(*(card.total for card in cards)), self.context.meter
+        hands: list[Weights] = [{None: 1}]  # by their size
+        for seen, card in enumerate(cards):
+            hands += [{}] * (seen < count)
+            for size in range(len(hands) - 1, max(0, count - len(cards) + seen), -1):
+                meter.table = larger = hands[size]
+                for row, ways in card.weights.items():
+                    meter.spend(len(hands[size - 1]) * (8 + count * scale.bit_length() // 512))
+                    grown = ((_added(held, row), w) for held, w in hands[size - 1].items())
+                    add_into(larger, merged(grown), ways * (scale // card.total))
+        total = comb(len(cards), count) * scale**count
+        keys = sorted({key for card in cards for key in card.faults}, key=lambda key: key == LOST)
+        failed = total - sum(hands[count].values())
+        return reduced(hands[count], total, dict.fromkeys(keys[:1] * bool(failed), failed))
 
     def _is_only_summed(self, outer: Row, readers: Sequence[Fold]) -> bool:
         if not self.is_identity or any(one.shape or one.reducer != "sum" for one in readers):
@@ -108,3 +142,8 @@ class PoolDice:
             )
             for case in added:
                 yield Scenario(chance * case.chance, tables + case.tables, case.more)
+
+
+def _added(held: Row | None, row: Row) -> Row:
+    pairs = zip(held or (0,) * len(row), row, strict=True)
+    return tuple([total if gain is None else total + gain for total, gain in pairs])

@@ -78,15 +78,15 @@ class ByFaces(Sweep):
             row = tuple(map(terms.substitution(items, terms.each(suited, items.args[1])), row))
         row = tuple(map(terms.substitution(whole, dice), row))
         self.size += grid.arrangements.bit_length() // 8 + 1
-        layer = self._first_layer([(row, (0,) * len(grid.suits), int(start.share * self.scale))])
+        layer = self._first_layer([(row, grid.empty, int(start.share * self.scale))])
         self.length, faces = len(grid.ranks) + 1, set(grid.ranks)
         for face, copies in grid.ranks.items():
             faces.remove(face)
             old, dice = dice, terms.dice(0, frozenset(faces), 0, cards)
-            counts = range(1 + min(cards, copies * len(grid.suits)))
+            counts = range(1 + min(cards, copies))
             puts = [terms.substitution(old, terms.before([face] * n, dice)) for n in counts]
-            room = len(grid.suits) * sum(map(grid.ranks.__getitem__, faces))
-            steps = [(put, partial(grid.grown, copies, n, room)) for n, put in enumerate(puts)]
+            room = sum(map(grid.ranks.__getitem__, faces))
+            steps = [(put, partial(grid.grown, face, n, room)) for n, put in enumerate(puts)]
             layer = self._done((yield from self._spread(layer, steps)), [dice, suited])
         hands = [(terms.substitution(suited, hand), share) for hand, share in grid.hands()]
         layer = yield from self._spread(layer, hands)

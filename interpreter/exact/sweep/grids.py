@@ -7,8 +7,8 @@ There are few pairs of those, and no card need be placed.
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from itertools import combinations_with_replacement, product
 from math import comb, factorial, prod
@@ -44,27 +44,36 @@ def _grown(meter: Meter, copies: int, held: Row, size: int) -> Weights:
 
 
 class Grid:
-    """A face stands for each of the `suits`, and for each of the `ranks`, which tells its copies in
-    a suit. The lists that are `by_suit` read no rank, and the others no suit."""
+    """A face stands for each of the `suits`, and for each of the `ranks`, which tells its cards.
+    The lists that are `by_suit` read no rank, and the others no suit. `jokers` are the ranks that
+    have a suit of their own. A pattern leaves those out, and is followed by their number."""
 
     def __init__(
-        self, meter: Meter, cards: int, by_suit: list[Term], suits: list[Any], ranks: Weights
+        self, meter: Meter, cards: int, by_suit: list[Term], suits: Row, ranks: Weights, jokers: Row
     ) -> None:
-        self.cards, self.by_suit, self.suits, self.ranks = cards, by_suit, suits, ranks
+        self.cards, self.by_suit, self.suits = cards, by_suit, suits
+        self.ranks, self.jokers = ranks, jokers
         self.arrangements = factorial(len(suits))
+        self.empty = (0,) * len(suits), 0
         self._grown = cache(partial(_grown, meter))
 
-    def grown(self, copies: int, size: int, room: int, held: Row) -> Weights | None:
+    def grown(self, rank: Any, size: int, room: int, held: Row) -> Weights | None:
         """None unless the hand can take these, and be filled from the `room` cards after them."""
-        is_possible = 0 <= self.cards - sum(held) - size <= room
-        return self._grown(copies, held, size) if is_possible else None
+        pattern, jokers = held
+        if not 0 <= self.cards - sum(pattern) - jokers - size <= room:
+            return None
+        if rank in self.jokers:
+            return {(pattern, jokers + size): comb(self.ranks[rank], size)}
+        larger = self._grown(self.ranks[rank] // len(self.suits), pattern, size)
+        return {(after, jokers): ways for after, ways in larger.items()}
 
     def hands(self) -> Iterator[tuple[Row, Callable[[Row], Weights | None]]]:
         """The suits of each hand, and its share of a pattern's `arrangements`."""
-        for hand in combinations_with_replacement(self.suits, self.cards):
-            pattern = tuple(sorted(map(hand.count, self.suits)))
-            share = prod(map(factorial, Counter(pattern).values()))
-            yield hand, {pattern: {0: share}}.get
+        for jokers in range(1 + min(self.cards, sum(map(self.ranks.__getitem__, self.jokers)))):
+            for hand in combinations_with_replacement(self.suits, self.cards - jokers):
+                pattern = tuple(sorted(map(hand.count, self.suits)))
+                share = prod(map(factorial, Counter(pattern).values()))
+                yield hand + self.jokers[:1] * jokers, {(pattern, jokers): {0: share}}.get
 
 
 def grid_of(layout: FaceOrder, cards: int) -> Grid | None:
@@ -73,31 +82,55 @@ def grid_of(layout: FaceOrder, cards: int) -> Grid | None:
     if len(deck) < FEWEST_CARDS or any(one.op != "each" or one.args[1].sources for one in lists):
         return None
     faces = [face for _, face in layout.faces]
-    views = {one: list(map(terms.rows(one.args[1]).get, faces)) for one in lists}
+    tables = {one: terms.rows(one.args[1]) for one in lists}
 
-    def kinds(*some: Term) -> list[Row]:
-        return list(zip(*map(views.__getitem__, some), strict=True))
-
-    sizes, left = {one: len(set(view)) for one, view in views.items()}, list(lists)
-    while left:
-        by_suit = [left.pop()]
-        for one in by_suit:  # It grows by the readings that this one tells something of.
-            by_suit += [o for o in left if len(set(kinds(one, o))) < sizes[one] * sizes[o]]
-            left = [other for other in left if other not in by_suit]
-        if len(by_suit) == len(lists):
-            return None
-        own, others = kinds(*by_suit), kinds(*(one for one in lists if one not in by_suit))
-        suits, ranks = (dict(zip(view, faces, strict=True)) for view in (own, others))
-        cells = merged(
-            zip(zip(others, own, strict=True), map(deck.__getitem__, faces), strict=True)
+    def kinds(some: Iterable[Term]) -> dict[Any, Row]:
+        return dict(
+            zip(
+                faces, zip(*(map(tables[one].get, faces) for one in some), strict=True), strict=True
+            )
         )
-        copies = {rank: {cells.get((rank, suit), 0) for suit in suits} for rank in ranks}
-        if 1 < len(suits) < len(ranks) and all(len(alike) == 1 for alike in copies.values()):
-            weights = {ranks[rank]: alike.pop() for rank, alike in copies.items()}
-            if (max(weights.values()) + 1) ** len(suits) <= _MOST_WAYS_A_RANK:
-                if comb(cards + len(suits) - 1, cards) <= _MOST_HANDS_BY_SUIT:
-                    return Grid(terms.meter, cards, by_suit, list(suits.values()), weights)
+
+    for by_suit in _tied_together({one: list(map(tables[one].get, faces)) for one in lists}):
+        if len(by_suit) == len(lists):
+            break
+        suit_of, rank_of = kinds(by_suit), kinds(one for one in lists if one not in by_suit)
+        rows: defaultdict[Row, Counter[Row]] = defaultdict(Counter)
+        for face in faces:
+            rows[rank_of[face]][suit_of[face]] += deck[face]
+        suits, named = max(rows.values(), key=len), {rank: f for f, rank in rank_of.items()}
+        jokers = {rank: row for rank, row in rows.items() if row.keys() != suits.keys()}
+        own = {suit for row in jokers.values() for suit in row}
+        copies = [set(row.values()) for rank, row in rows.items() if rank not in jokers]
+        if len(own) > 1 or not own.isdisjoint(suits) or any(len(alike) > 1 for alike in copies):
+            continue
+        hands = comb(cards + len(suits) - 1, cards) * (1 + sum(map(Counter.total, jokers.values())))
+        if 1 < len(suits) < len(rows) and hands <= _MOST_HANDS_BY_SUIT:
+            if (max(map(max, copies)) + 1) ** len(suits) <= _MOST_WAYS_A_RANK:
+                some = {suit: face for face, suit in suit_of.items() if suit in suits}
+                ranks = {named[rank]: row.total() for rank, row in rows.items()}
+                loose = tuple(map(named.get, jokers))
+                return Grid(terms.meter, cards, by_suit, tuple(some.values()), ranks, loose)
     return None
+
+
+def _tied_together(views: dict[Term, list[Any]]) -> Iterator[list[Term]]:
+    """Groups of readings that tell something of each other. A card that one of them singles out
+    may be a joker, and is left aside."""
+    counted = [(view, Counter(view)) for view in views.values()]
+    odd = {at for view, counts in counted for at, value in enumerate(view) if counts[value] == 1}
+    views = {one: [v for at, v in enumerate(view) if at not in odd] for one, view in views.items()}
+
+    def are_tied(ours: list[Any], theirs: list[Any]) -> bool:
+        return len(set(zip(ours, theirs, strict=True))) < len(set(ours)) * len(set(theirs))
+
+    left = list(views)
+    while left:
+        group = [left.pop()]
+        for one in group:
+            group += [other for other in left if are_tied(views[one], views[other])]
+            left = [other for other in left if other not in group]
+        yield group
 
 
 def by_patterns(layout: FaceOrder, start: Row, cards: int) -> Weights | None:

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from houserule.ir.graph import Statement, Temp, temps
+from houserule.ir.graph import Block, Statement, Temp, temps
 from houserule.runtime.primitives.table import TEST
 
 from ..tables import Pass
@@ -54,7 +54,8 @@ class Guesser(Chooser):
         self.guesses: dict[Term, Any] = {}
         self.room = _MOST_CASES * may_guess
         self.is_eager = False  # to guess at a pool's far end too, as other dice would wait for it
-        self.cases_left = _MOST_CASES
+        self.cases_left, self.guesses_used = _MOST_CASES, 0
+        self.loops: dict[tuple[Any, ...], tuple[Any, list[Any]]] = {}
         self.tests: Counter[Term] = Counter()  # a `for` over a few faces comes written out
 
     def cases(self, formula: Callable[[], Case]) -> Iterator[Case]:
@@ -87,6 +88,15 @@ class Guesser(Chooser):
         self.room = room
         return check
 
+    def _each(self, body: Block, lists: list[Any], values: Values) -> tuple[Any, list[Any]]:
+        """Each guess translates the formula again, and most of its loops stay as they were."""
+        key = body, *lists, *(values[read] for read in body.reads())
+        if not (found := self.loops.get(key)):
+            used, found = self.guesses_used, super()._each(body, lists, values)
+            if used == self.guesses_used:
+                self.loops[key] = found
+        return found
+
     def _asked(self, statement: Statement) -> list[Temp]:
         if statement.op == "find":
             return temps(statement.args[1:])
@@ -98,6 +108,7 @@ class Guesser(Chooser):
         if term.op == "record":
             return self.record(*map(self._guessed, term.args))
         if term in self.guesses:
+            self.guesses_used += 1
             return self.guesses[term]
         if (inner := _argument(term)) and (value := self._guessed(inner)) is not inner:
             return self.substitution(inner, value)(term)

@@ -20,12 +20,14 @@ from houserule.runtime.run import Spent
 from ..tables import Pass
 from .list_order import ListOrder, face_of, is_list
 from .list_terms import Entry
-from .terms import Term, Unplaced, Unsuited, is_a
+from .terms import TIED, Term, Unplaced, Unsuited, is_a
 
 Values = dict[Temp, Any]
 _FACTORS = {"add": (1, 1), "sub": (1, -1), "neg": (-1,), "number": (1,)}
 _MOST_VALUES_TRIED = 60
 _MOST_WRITTEN_OUT = 20
+_FEW_FIELDS = 3
+_MOST_LISTS_COMPARED = 4
 _LET_THROUGH = ("present", "nonzero", "within", "sized", "same")
 
 
@@ -145,6 +147,11 @@ class Translator(ListOrder):
         if (op in SCALAR or op == "item") and (read := self._of_one_die(op, args)) is not None:
             return read
         if op in TEST and len(args) == 2:
+            if args[0] is args[1] and self._is_long(args[0]) and not args[0].sources & TIED:
+                return self.operation(op, 0, 0)
+            for arg in args:
+                if is_a(arg, "choice") and self._is_long(arg):
+                    return self._in_each_arm(arg, args, partial(self.operation, op))
             if any(map(is_list, args)) and not any(is_a(arg, "choice") for arg in args):
                 return self._lists_compared(op, *args)
             if all(type(arg) is tuple or is_a(arg, "record") for arg in args):
@@ -178,6 +185,12 @@ class Translator(ListOrder):
         if is_a(term, "choice"):
             return any(map(self._holds_lists, term.args[1:]))
         return is_list(term) or is_a(term, "record") or type(term) is tuple
+
+    def _is_long(self, term: Any) -> bool:
+        """Whether it is a list that is better compared as it comes than kept until it is whole."""
+        if is_a(term, "choice"):
+            return any(map(self._is_long, term.args[1:]))
+        return is_list(term) or (is_a(term, "record") and len(term.args) > _FEW_FIELDS)
 
     def _each(self, body: Block, lists: list[Any], values: Values) -> tuple[Any, list[Any]]:
         known: dict[Any, tuple[Any, list[Any]]] = {}
@@ -238,10 +251,16 @@ class Translator(ListOrder):
         return self.applied(abs, term)
 
     def _on_larger(self, *rivals: Any) -> Any:
-        return self.extreme(max, *map(self.listed, rivals))
+        return self._best_of(max, rivals)
 
     def _on_smaller(self, *rivals: Any) -> Any:
-        return self.extreme(min, *map(self.listed, rivals))
+        return self._best_of(min, rivals)
+
+    def _best_of(self, pick: Callable[..., Any], rivals: Sequence[Any]) -> Any:
+        if not all(map(self._is_long, rivals)):
+            return self.extreme(pick, *map(self.listed, rivals))
+        test = partial(self.operation, "gt" if pick is max else "lt")
+        return reduce(lambda held, rival: self.choice(test(rival, held), held, rival), rivals)
 
     def _on_sum(self, items: Any) -> Any:
         return self.total(self.bag(items))
@@ -252,6 +271,9 @@ class Translator(ListOrder):
         return self.size(self.bag(items))
 
     def _best_or(self, pick: Callable[..., Any], items: Any, default: Any) -> Any:
+        if is_a(items, "record") and len(items.args) <= _MOST_LISTS_COMPARED:
+            if all(map(self._is_long, items.args)):
+                return self._best_of(pick, items.args)
         found = self.best(pick, self.bag(self.ordered_items(items)))
         if default is None and set(map(type, self.members(self.bag(items)))) == {bool}:
             default = pick is min if self.is_there(found) else None

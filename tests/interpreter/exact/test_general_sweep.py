@@ -7,6 +7,7 @@ import pytest
 from brute_force import FAULT, TooMany, brute_force, frozen
 from generated_rules import (
     card_rule,
+    chain_rule,
     deck_rule,
     places_rule,
     pool_rule,
@@ -15,6 +16,7 @@ from generated_rules import (
 )
 
 import houserule
+from houserule.exact.plan import chained_rolls
 from houserule.exact.sweep import by_faces, grids, kernel, residuals
 
 
@@ -28,6 +30,7 @@ def sweep_everything(monkeypatch, order):
 
     monkeypatch.setattr(kernel, "FEW_ROLLS", 0)
     monkeypatch.setattr(grids, "FEWEST_CARDS", 0)
+    monkeypatch.setattr(chained_rolls, "FEWEST_DICE", 0)
     if order in (1, 2):
         monkeypatch.setattr(by_faces, "_MANY_STATES", 0)
         monkeypatch.setattr(by_faces, "_WORTHWHILE", 1)
@@ -74,6 +77,20 @@ def test_second_rolls_together_with_the_first_and_after_it(monkeypatch, order, f
     for seed in range(15):
         hold_to_brute_force(second_roll_rule(random.Random(seed + 15 * order).choice))
     assert len(ended) > 7
+
+
+def test_random_chains_of_pools(monkeypatch):
+    sweep_everything(monkeypatch, 0)
+    for seed in range(20):
+        hold_to_brute_force(chain_rule(random.Random(seed).choice))
+
+
+def test_a_long_chain_of_pools_is_counted_die_by_die():
+    rules = houserule.loads(
+        "rules:\n  main:\n    steps:\n      a: 300d6\n      b: (count(a, > 2) + count(a, 6))d6\n"
+        "      x: count(b, 6) + count((count(b, in 4..5))d6, < 4)\n"
+    )
+    assert rules.odds("main").mean == 300 * Fraction(5, 6) * Fraction(1, 3)
 
 
 def test_random_readings_of_lists_from_first_to_last(monkeypatch):
