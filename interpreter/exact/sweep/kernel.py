@@ -25,7 +25,7 @@ from .by_places import ByPlaces
 from .guesses import Case, Guesser
 from .heaps import Heap
 from .list_order import is_list
-from .residuals import Problem, swept
+from .residuals import Problem, Slow, swept
 from .terms import Unordered, Unplaced, Unsuited
 from .truths import kinds_in, restored
 
@@ -60,7 +60,8 @@ class _Values(dict[Temp, Any]):
 
 FEW_ROLLS = 300
 _LISTED_LATER = 10  # for each roll that is listed, the least that a roll which hangs on it adds
-_MOST_PLACED = 8
+_FEW_PLACED, _MOST_PLACED = 4, 8
+_FIRST_TURN = 8_000  # in terms
 _FEW_FORMS = 50
 _FEW_ENDLESS_ROLLS = 100_000  # a list of those is exact more often
 _EVERY_DIE = Fold(FoldPlan((1,), "", 0, (), None, "collect", NONE), [None], None)
@@ -129,11 +130,7 @@ class GeneralKernel(Kernel):
             chances, dice_by_case = zip(*sound_cases, strict=True)
             if self._is_better_in_stages(args, found := self._parts(dice_by_case)):
                 raise Unsuited
-            try:
-                table = self._with_places(args, list(found), chances, effort)
-            except Unordered:
-                table = self._in_order(args, found, chances, effort)
-            outcomes.append((sum(chances), table))
+            outcomes.append((sum(chances), self._either_way(args, found, chances, effort)))
         table = mixed(outcomes, self.meter)
         kinds = [kinds_in(result, set()) for result in self.formula.results]
         rows = self.meter.paced(table.weights.items(), 4)
@@ -207,11 +204,40 @@ class GeneralKernel(Kernel):
         finally:
             terms.forget()
 
-    def _with_places(
+    def _either_way(
         self, args: Row, parts: list[_Part], chances: Sequence[Fraction | int], effort: float
+    ) -> WeightTable:
+        """Where many places are read, going by faces or by places may be far the quicker. So they
+        take turns, each turn longer than the last."""
+        by_faces = partial(self._with_places, args, list(parts), chances)
+        try:
+            return by_faces(_FEW_PLACED, effort)
+        except Unplaced:
+            ways = [partial(by_faces, _MOST_PLACED), partial(self._in_order, args, parts, chances)]
+        except Unordered:
+            return self._in_order(args, parts, chances, effort)
+        turn = _FIRST_TURN
+        while ways:
+            way = ways.pop(0)
+            try:
+                return way(min(turn, effort) if ways else effort)
+            except Unsuited as error:
+                ways += [way] * bool(ways and type(error) is Slow and turn < effort)
+            turn *= 3
+        raise Unsuited
+
+    def _with_places(
+        self,
+        args: Row,
+        parts: list[_Part],
+        chances: Sequence[Fraction | int],
+        most: int,
+        effort: float,
     ) -> WeightTable:
         """A card that is read by its place is dealt as a hand of its own, as are those before."""
         while True:
+            if sum(part.is_placed for part in parts) > most:
+                raise Unplaced(0)
             heaps = [part.heap for part in parts]
             formula = partial(self._terms, self.formula, args, parts)
             try:
@@ -228,8 +254,6 @@ class GeneralKernel(Kernel):
                         parts[at : at + 1] = halves[:cards]
                         break
                 else:
-                    raise
-                if sum(part.is_placed for part in parts) > _MOST_PLACED:
                     raise
 
     def _in_order(

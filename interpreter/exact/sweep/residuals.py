@@ -47,11 +47,15 @@ _NOWHERE = (RULED_OUT,)
 
 
 def swept(way: type[Sweep], context: Pass, problem: Problem, effort: float) -> WeightTable:
-    """Raises `Unsuited` if it takes more terms than `effort`."""
+    """Raises `Slow` if it takes more terms than `effort`."""
     try:
         return _raced(context, partial(way, context, problem, True), effort)
     except _BadGuess:
         return _raced(context, partial(way, context, problem, False), effort)
+
+
+class Slow(Unsuited):
+    """The sweep might end, with more effort."""
 
 
 class _BadGuess(Unsuited):
@@ -68,7 +72,7 @@ def _raced(context: Pass, in_order: Callable[[int], Sweep], effort: float) -> We
                 sweeps.append(in_order(len(sweeps)))
             elif table := next(filter(None, islice(sweep.steps, _TURN)), None):
                 return table
-        raise Unsuited
+        raise Slow
     finally:
         for sweep in sweeps:
             sweep.terms.forget()

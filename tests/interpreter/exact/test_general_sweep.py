@@ -79,6 +79,15 @@ def test_second_rolls_together_with_the_first_and_after_it(monkeypatch, order, f
     assert len(ended) > 7
 
 
+def test_faces_and_places_take_turns_until_one_ends(monkeypatch):
+    monkeypatch.setattr(kernel, "_FEW_PLACED", 0)
+    monkeypatch.setattr(kernel, "_FIRST_TURN", 1)
+    hold_to_brute_force(
+        "rules:\n  main:\n    steps:\n      h: draw(0..5, 4)\n"
+        "      x: count(count(unique(h[i] // 2 for i in 1..n)) == n for n in 1..4)\n"
+    )
+
+
 def test_random_chains_of_pools(monkeypatch):
     sweep_everything(monkeypatch, 0)
     for seed in range(20):
