@@ -274,7 +274,10 @@ READINGS["int"] += [
 ]
 READINGS["list"] += [
     *["(x for x in <pool> if x not in <pool>)", "sorted(1..3, by=count(<pool>, it))"],
-    *["(x + y > 3 for x, y in pairs(a, sorted(a)))", "(x + 0 for x in sorted(a, by=count(b, it)))"],
+    *[
+        "((x + y > 3) + 0 for x, y in pairs(a, sorted(a)))",
+        "(x + 0 for x in sorted(a, by=count(b, it)))",
+    ],
     "(x.size - y.size for x, y in pairs(sets(<pool>), sets(<pool>)))",
 ]
 READINGS["int"] += [
