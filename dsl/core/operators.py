@@ -168,7 +168,12 @@ def contains(member: Operand, container: Operand, site: Site) -> Core:
         key = names.name(as_key(value, whole.type.key, member[1]))
         return names.around(op("has_key", item(whole.core, 0), key, site=site))
     if isinstance(whole.core, Op) and whole.core.name == "range" and value.type != NUMBER:
-        number, low, high = map(names.name, (convert(value, INT, member[1]), *whole.core.args))
+        kind = element_type(whole)
+        if isinstance(kind, Scale) and isinstance(value.type, Whole):
+            sought = op("sub", value.core, Const(1), site=site)  # a `position`, which counts from 1
+        else:
+            sought = convert(value, kind if isinstance(kind, Scale) else INT, member[1])
+        number, low, high = map(names.name, (sought, *whole.core.args))
         below = op("le", number, high, site=site)
         return names.around(choose(op("le", low, number, site=site), below, Const(False)))
     items, sought = searchable(container, (value, member[1]), site)

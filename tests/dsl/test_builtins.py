@@ -65,3 +65,18 @@ def test_the_manual_is_up_to_date():
 )
 def test_without_matches_dice_by_face_and_prefers_the_same_size(text, dice, value):
     assert houserule.roll(text, dice=dice).value == value
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "count(p, in low..high)",
+        "count(p, not in none..none) - count(p, top)",
+        "count(x in low..high for x in p)",
+        "count(position(x) in low..high for x in p)",
+    ],
+)
+def test_a_range_of_words_holds_the_words_between_its_ends(formula):
+    steps = f"p: 3d(Face)\n      ours: {formula}\n      same: ours == count(p, in [low, high])"
+    text = f"scales:\n  Face: [none, low, high, top]\nrules:\n  r:\n    steps:\n      {steps}"
+    assert dict(houserule.loads(text).odds("r")) == {True: 1}
