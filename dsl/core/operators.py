@@ -169,10 +169,9 @@ def contains(member: Operand, container: Operand, site: Site) -> Core:
         return names.around(op("has_key", item(whole.core, 0), key, site=site))
     if isinstance(whole.core, Op) and whole.core.name == "range" and value.type != NUMBER:
         kind = element_type(whole)
-        if isinstance(kind, Scale) and isinstance(value.type, Whole):
-            sought = op("sub", value.core, Const(1), site=site)  # a `position`, which counts from 1
-        else:
-            sought = convert(value, kind if isinstance(kind, Scale) else INT, member[1])
+        if isinstance(kind, Scale) and isinstance(value.type, Whole):  # a `position`, from 1
+            value = Typed(op("sub", value.core, Const(1), site=site), kind)
+        sought = convert(value, kind if isinstance(kind, Scale) else INT, member[1])
         number, low, high = map(names.name, (sought, *whole.core.args))
         below = op("le", number, high, site=site)
         return names.around(choose(op("le", low, number, site=site), below, Const(False)))
