@@ -23,3 +23,8 @@ def cli(tmp_path, monkeypatch):
 @pytest.fixture
 def cli_json(cli):
     return lambda line, status=0: json.loads(cli(f"{line} --json", status).stdout)
+
+
+def pytest_collection_modifyitems(items):
+    """The browser's tests are the longest. At the end, they would leave the other workers idle."""
+    items.sort(key=lambda item: "browser" not in item.fixturenames)
