@@ -310,6 +310,54 @@ READINGS["int"] += [
     "lowest([count(p, f) // 2 for f in 1..4] for p in [a, b])[2]",
     "sum(count(a, > count(a, f)) + count(x for x in b if count(a, x) > 1) for f in 1..2)",
 ]
+# Sorted counts, the best few sets, and rivals that differ by a constant.
+SIZES = ["reversed(sorted(count(P, f) for f in 1..4))", "(sets(P).size + [0, 0])"]
+SIZES += [f"sorted((count(P, f) for f in 1..3), by={key})" for key in ["-it", "it % 2"]]
+SIZES += [
+    "highest((count(P, f) for f in 1..4), 3, by=-it)",
+    "sorted(count(P, f) for f in unique(P))",
+]
+OF_SIZES = ["count(x[i] >= 1 and x[i] > y[i] for i in 1..3)", "(x > y) + 0", "x[1] - y[2]"]
+OF_SIZES += ["count(m > n for m, n in pairs(x, y))", "max(count(a, f) + count(a, 1) for f in 2..4)"]
+OF_SIZES += ["min(count(b, f) - count(a, 1) for f in 1..3)", "s[2].face", "s[3].total + s[1].size"]
+OF_SIZES += [f"(if count(s) {test} then s[2].total else 9)" for test in ["> 1", ">= 3", "== 2"]]
+OF_SIZES += ["(if 2 < count(s) then s[2].face else 9)", "(if count(s) < 2 then 9 else s[2].face)"]
+
+
+def sizes_rule(choose):
+    """A ruleset whose rule `main` reads the sets of two pools."""
+    steps = {"a": choose(["4d4", "3d3", "2d2 + 1d4"]), "s": "sets(a)"}
+    steps["b"] = "1d2" if steps["a"] == "4d4" else "3d2"
+    value = choose(OF_SIZES)
+    if "y" in value:
+        steps |= {"x": choose(SIZES).replace("P", "a"), "y": choose(SIZES).replace("P", "b")}
+    return _rule(steps | {"value": value})
+
+
+# Lists of pools, read as one pool or pool by pool.
+CUPS = ["2d2 for n in 1..3", "(n)d3 for n in [2, 0, 3]", "1d2 + 1d3 for n in 1..2"]
+CUPS += ["2d2kh1 for n in 1..3", "(1d2)d2 for n in 1..3", "draw([1, 2, 2], n) for n in 1..3"]
+OF_CUPS = ["sets(flatten(cups))[1].size", "count(unique(flatten(cups)))", "flatten(cups)[2] + 0"]
+OF_CUPS += [
+    "count(cups[2], 1)",
+    "sum(cups[1])",
+    "count(sum(c) > sum(flatten(cups)) / 3 for c in cups)",
+]
+OF_CUPS += ["max(count(x for c in cups for x in c if x == f) for f in 1..3)"]
+OF_CUPS += [
+    f"max({outer}({inner} for c in cups) for f in 1..3)"
+    for outer in ["sum", "max"]
+    for inner in ["count(c, f) - 2 * count(c, 1)", "count(c, f) + 1", "count(c, > count(c, f) - 1)"]
+]
+OF_CUPS += ["max(sum(count(c, f) * count(c) for c in cups) for f in 1..3)"]
+
+
+def cups_rule(choose):
+    """A ruleset whose rule `main` reads a list of pools."""
+    value = f"({choose(OF_CUPS)})" + choose(["", f" + 20 * ({choose(OF_CUPS)})"])
+    return _rule({"cups": choose(CUPS), "value": value})
+
+
 CARD_READINGS = [
     *["sum(x // 2 for x in without(c, highest(c, 2, by=it // 2)))", "reversed(c)[1] % 2"],
     *["sum(without(c, lowest(c, 1, by=it % 2)))", "count(w[1] < w[2] for w in choices(c, 2))"],

@@ -25,6 +25,7 @@ from .moving_readers import move_readers
 from .pool_rewrites import ON_POOLS, POOL_MAKERS, is_pool
 
 _SPLIT = (ON_POOLS - RANDOM) | {"faces", "sized", "contains"}
+_ON_LISTS = ON_POOLS | {"flatten"}
 _STEPS_A_CHARGE, _WORK_A_STEP = 256, 20
 
 
@@ -87,7 +88,7 @@ class OddsBuilder(Builder):
 
     def leave_loop(self, arm: Arm) -> None:
         """A field is read outside too, so that the sweep need not guess at all of a record."""
-        self._hoist(arm, lambda one: not one.random and (one.op in ON_POOLS or _is_field(one)))
+        self._hoist(arm, lambda one: not one.random and (one.op in _ON_LISTS or _is_field(one)))
 
     def _hoist(self, arm: Arm, is_wanted: Callable[[Statement], bool]) -> None:
         """Move statements out of an inner block, if they cannot fail and need nothing in it."""

@@ -51,7 +51,7 @@ def sources_of(own: list[Statement], uses: dict[Atom, list[Statement]]) -> _Foun
         if one.op == "roll" and makers.keys().isdisjoint(one.args[1:]):
             die, alone = Temp(), Statement("roll", [_ONE, *one.args[1:]], one.targets, one.site)
             return [Source(alone, Block([die], (), [TRUE, die]), one.targets, one.reads[0])], [one]
-        if one.op not in ("sort", "sized", "concat", "each"):
+        if one.op not in ("sort", "sized", "same", "concat", "each"):
             return None
         if any(read in makers for block in one.blocks for read in block.reads()):
             return None

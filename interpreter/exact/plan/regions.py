@@ -11,22 +11,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from houserule.ir.graph import Atom, Block, Statement, Temp, everything_in, needed, users
-from houserule.ir.shapes import is_fixed_as, made_by
+from houserule.ir.shapes import made_by
 from houserule.runtime.primitives.table import SCALAR, TEST
 
 from ..chains.clock import deferred
 from ..sweep.kernel import Source
 from ..tables import Pass
+from .best_sets import with_few_sets
 from .chained_rolls import unchained
 from .choice_fields import with_narrow_choices
 from .fused import Fused
 from .hands import dealt_as_hands
+from .nested_pools import unnested
 from .orders import sorted_before_choosing, with_drops
 from .origins import is_origin, sources_of
 from .pair_fields import with_narrow_pairs
 from .pure_branches import separated
 from .rerolls import taken_apart
 from .separate_rolls import pooled
+from .set_sizes import met_by_others, read_from_sizes
 from .sizes import by_size
 from .streams import fuse_plainly, in_order
 
@@ -76,9 +79,11 @@ def fuse(context: Pass, block: Block) -> list[Statement]:
     """Pools that are read in more than a few plain ways go to the general sweep."""
     if not any(one.random for one in block.statements):
         return block.statements
-    block = Block((), with_narrow_choices(block), block.results)
+    block = Block((), unnested(block), block.results)
+    block.statements = with_narrow_choices(block)
     block.statements = sorted_before_choosing(block)
     block.statements = with_drops(block)
+    block.statements = with_few_sets(block)
     block.statements = unchained(block)
     block.statements = with_narrow_pairs(block)
     block.statements = dealt_as_hands(block)
@@ -118,7 +123,13 @@ def gathered(block: Block, seeds: set[Statement], may_split: bool = True) -> lis
     makers = {target: one for one in statements for target in one.targets}
     places, lists = set(statements), set[Temp]()
     _find_lists(statements, lists)
-    lists.difference_update(_met_by_sizes(statements))
+    unfolded = [
+        inner
+        for one in statements
+        for inner in (one.whole.statements if isinstance(one, Region) else [one])
+    ]
+    sizes = read_from_sizes(unfolded)
+    lists.difference_update(met_by_others(unfolded, sizes))
     while True:
         unread = list(members)
         while unread:
@@ -143,7 +154,8 @@ def gathered(block: Block, seeds: set[Statement], may_split: bool = True) -> lis
     _take_what_follows(statements, members, uses)
     own = [one for one in statements if one in members]
     outputs = [t for one in own for t in one.targets if not members.issuperset(uses[t])]
-    if len(outputs) >= _MANY and (partners := _partners(statements, members, outputs)):
+    early = [output for output in outputs if output not in sizes]
+    if len(early) >= _MANY and (partners := _partners(statements, members, early)):
         if together := gathered(block, seeds | partners):
             return together
     if not (parts := sources_of(own, uses)):
@@ -171,25 +183,6 @@ def _find_lists(statements: Iterable[Statement], lists: set[Temp]) -> None:
         elif is_origin(one) or (one.op not in _READERS and not lists.isdisjoint(one.reads)):
             if one.op not in SCALAR or one.op in ("pick", "after", "present"):
                 lists.update(one.targets)
-
-
-def _met_by_sizes(statements: Iterable[Statement]) -> Iterator[Temp]:
-    """Lists of the sizes of sets, which are set against each other. Each takes few forms, and is
-    not known before its last die, so it is best found alone."""
-
-    def is_sizes(items: Temp) -> bool:
-        if not (one := items.maker) or one.op not in ("each", "same", "sized"):
-            return False
-        fields = [inner for body in one.blocks for inner in body.statements if inner.op == "item"]
-        if not fields:
-            return all(map(is_sizes, one.reads))
-        is_of_groups = bool(made_by(one.args[0], "sets", "runs"))
-        return is_of_groups and all(is_fixed_as(inner.args[1], 0) for inner in fields)
-
-    for one in statements:
-        if one.op == "pairs" or one.op in TEST:
-            if len(one.reads) == 2 and all(map(is_sizes, one.reads)):
-                yield from one.reads
 
 
 def _between(statements: Sequence[Statement], members: set[Statement]) -> set[Statement]:

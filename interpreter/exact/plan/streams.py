@@ -26,6 +26,7 @@ from houserule.ir.graph import (
 from houserule.ir.shapes import FALSE, NONE, TRUE, is_fixed_as
 
 from ..tables import Pass
+from .best_sets import reads_later_faces
 from .fused import Fused, Origin, Strand, Stream
 from .orders import totals_of
 from .origins import is_origin
@@ -105,7 +106,7 @@ class _Fuser:
         self.output: list[Statement | Origin] = []
 
     def fuse(self, block: Block) -> list[Statement]:
-        self.uses = users(block)
+        self.block, self.uses = block, users(block)
         for statement in block.statements:
             if self._combines(statement):
                 continue
@@ -154,7 +155,9 @@ class _Fuser:
                 continue
             stream, maker = self.streams[temp], self.makers[temp]
             is_whole = stream.order or maker.op in ("roll", "modify")
-            if is_whole and not stream.strand and stream.shape in ("", "window"):
+            is_few_sets = stream.shape == "sets" and bool(stream.windows)
+            is_few_sets = is_few_sets and reads_later_faces(self.block, temp)
+            if not stream.strand and (is_few_sets or (is_whole and stream.shape in ("", "window"))):
                 if self._read(stream, "collect", NONE, temp):
                     continue
             if stream.ranks and self._read_in_rank(stream, stream.ranks, temp):

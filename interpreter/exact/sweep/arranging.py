@@ -7,7 +7,7 @@ from typing import Any
 
 from .list_order import is_list
 from .list_terms import SUBLISTS, Entry
-from .terms import Term, Unplaced, Unsuited, is_a
+from .terms import SUMS, Term, Unplaced, Unsuited, is_a
 from .translation import Translator, by_first
 
 
@@ -50,11 +50,19 @@ class Arranger(Translator):
         (entries, rest), keyed = self.split(items), self.split(keys)[0]
         if rest or len(entries) != len(keyed):
             raise Unplaced(items.sources) if is_list(items) else Unsuited
+        pairs = zip(entries, keyed, strict=True)
+        if all(self._is_minus(key, item) for (_, item), (_, key) in pairs):
+            found = self.operation("sort", items)  # items that tie are equal
+            return self.backward(found) if is_falling else found
         return self._by_keys(
             tuple(range(len(entries))),
             lambda place: (entries[place][0], (keyed[place][1], place, entries[place][1])),
             is_falling,
         )
+
+    def _is_minus(self, key: Any, item: Any) -> bool:
+        is_number = type(item) is int or (type(item) is Term and item.op in SUMS)
+        return is_number and key == self.linear(0, (-1,), item)
 
     def _by_keys(self, items: Any, row: Callable[[Any], Entry], is_falling: bool) -> Any:
         """`row` gives a key, which may wait on dice, a place that breaks ties, and the item."""

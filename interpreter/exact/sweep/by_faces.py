@@ -15,6 +15,7 @@ from typing import Any
 
 from ..tables import Row, WeightTable, add_into
 from .grids import Grid, by_patterns, grid_of
+from .guesses import RULED_OUT
 from .heaps import Stock
 from .residuals import Layer, Start, Sweep
 from .terms import Term
@@ -65,6 +66,7 @@ class ByFaces(Sweep):
                 following: Layer = {}
                 paths = yield from self._paths(layer, following, old, face, dice[at])
                 yield from self._placed(paths, following, at)
+                self._drop_wrong_guesses(following, at, dice[at])
                 layer = yield from self._narrowed(following, at, dice[at])
                 self._done(layer, dice)
         yield self._finished(layer)
@@ -112,6 +114,22 @@ class ByFaces(Sweep):
             self._worked(3 * len(ways), held.bit_length() + shift >> 3, following)
         self._tidy(following, least)
         return following
+
+    def _drop_wrong_guesses(self, layer: Layer, at: int, dice: Any) -> None:
+        """Drop the cells that have too few dice left, or too many, to bear out their guess."""
+        if not (self.terms.guesses and dice):
+            return
+        terms, stock, unit = self.terms, self.stocks[at], self.units[at]
+        knowing = cache(lambda n: terms.substitution(dice, terms.dice(at, stock.faces, n, n)))
+        is_wrong = cache(lambda check, code: knowing(stock.count(code))(check) == RULED_OUT)
+        for state, cells in list(layer.items()):
+            if type(check := state[0]) is Term and check.sources & dice.sources:
+                self.meter.spend(len(cells))
+                for left in [left for left in cells if is_wrong(check, left // unit % stock.codes)]:
+                    del cells[left]
+                if not cells:
+                    del layer[state]
+        self._tidy(layer, 0)
 
     def _narrowed(self, layer: Layer, at: int, dice: Any) -> Generator[None, None, Layer]:
         """Where states are many, tell each how few dice it has left. A hand with two cards to come

@@ -107,11 +107,13 @@ class FaceOrder:
         tables, is_read_whole = self._tables(users), any(one.op != "each" for one in users)
         own = {face: _rank(face) for face in faces}
         views = [{face: _rank(row[1]) for face, row in rows.items()} for rows in tables]
-        if len(filters := [rows for rows in tables if len(rows) < len(faces)]) > 2:
-            # Where each list has its own cards, as of one suit, finish a list before the next.
-            views.append({f: sum((f in one) << n for n, one in enumerate(filters)) for f in own})
         views = [view for view in views if len(set(view.values())) > 2]
         views.sort(key=lambda view: -len(set(view.values())))
+        if len(filters := [rows for rows in tables if len(rows) < len(faces)]) > 2:
+            # Where each list has its own cards, as of one suit, finish a list before the next.
+            by_list = {f: sum((f in one) << n for n, one in enumerate(filters)) for f in own}
+            if len(set(by_list.values())) > 2:
+                views.insert(sum(len(view) == len(faces) for view in views[:1]), by_list)
         views.insert(0 if is_read_whole else len(views), own)
         tests = [rows for rows in tables if {type(row[1]) for row in rows.values()} == {bool}]
         if len(tests) > 2:

@@ -75,6 +75,13 @@ def _just_short(pick: Callable[..., Any], bar: Any) -> Any:
     return attempt(operator.sub, bar, 1 if pick is max else -1)
 
 
+def _as_sum(term: Term) -> tuple[Any, Any]:
+    """Its constant, and what stands for the rest of it."""
+    if term.op == "linear":
+        return term.args[0], term.args[1:]
+    return 0, ((1,), term) if term.op in SUMS else term
+
+
 def _row(*fields: Any) -> tuple[Any, ...]:
     return fields
 
@@ -415,15 +422,18 @@ class Terms:
     def _field(self, pick: Callable[..., Any], *rivals: Any) -> tuple[Any, list[Term], Any, Any]:
         """Many states differ only in their best so far, and share this: the best plain rival, the
         others, the most that the weakest of those can reach, and the best that they surely do."""
-        plain, waiting = [], set()
+        plain, waiting = [], dict[Any, Term]()
         for rival in rivals:
             is_nested = type(rival) is Term and rival.op == "extreme" and rival.args[0] is pick
             for one in rival.args[1:] if is_nested else (rival,):
                 if type(one) is Term:
-                    waiting.add(one)
+                    # Of sums that differ only by a constant, the same one always wins.
+                    constant, form = _as_sum(one)
+                    if pick(constant, _as_sum(waiting.setdefault(form, one))[0]) == constant:
+                        waiting[form] = one
                 elif one is not None:
                     plain.append(one)
-        kept = self.paid_for(sorted(waiting, key=_number), 100)
+        kept = self.paid_for(sorted(waiting.values(), key=_number), 100)
         ends = [(one, span) for one in kept if (span := self.span(one))]
         reached = [span[pick is max] for _, span in ends]
         sure = [span[pick is min] for one, span in ends if self.is_there(one)]

@@ -337,7 +337,7 @@ class Translator(ListOrder):
         return self.backward(items)
 
     def _on_concat(self, left: Any, right: Any) -> Any:
-        return self.joined(left, right)
+        return self.joined(self.sorted_last(left), self.sorted_last(right))
 
     def _on_compress(self, items: Any, flags: Any) -> Any:
         rows = zip(self.split(flags)[0], self.split(items)[0], strict=True)

@@ -8,11 +8,13 @@ from brute_force import FAULT, TooMany, brute_force, frozen
 from generated_rules import (
     card_rule,
     chain_rule,
+    cups_rule,
     deck_rule,
     places_rule,
     pool_rule,
     second_roll_rule,
     sequence_rule,
+    sizes_rule,
 )
 
 import houserule
@@ -92,6 +94,14 @@ def test_random_chains_of_pools(monkeypatch):
     sweep_everything(monkeypatch, 0)
     for seed in range(20):
         hold_to_brute_force(chain_rule(random.Random(seed).choice))
+
+
+@pytest.mark.parametrize("rule", [cups_rule, sizes_rule])
+def test_random_lists_of_pools_and_sizes_of_sets(monkeypatch, rule):
+    ended = sweep_everything(monkeypatch, 0)
+    for seed in range(20):
+        hold_to_brute_force(rule(random.Random(seed).choice))
+    assert len(ended) > 3
 
 
 def test_a_long_chain_of_pools_is_counted_die_by_die():
@@ -242,6 +252,11 @@ def test_pools_with_too_many_rolls_to_list():
             "12d6",
             "[count(a, f) for f in [6, 5, 4, 3, 2, 1]] > [2, 2, 2, 2, 2, 2]",
             "reversed(sorted(a)) > [6, 6, 5, 5, 4, 4, 3, 3, 2, 2, 1, 1]",
+        ),
+        (
+            "5d6 for n in 1..4",
+            "max(sum(count(c, f) for c in a) for f in 1..6)",
+            "sets(flatten(a))[1].size",
         ),
         ("16d8", "count(a, sets(a)[1].face)", "sets(a)[1].size"),
     ],
