@@ -322,6 +322,7 @@ OF_SIZES += ["count(m > n for m, n in pairs(x, y))", "max(count(a, f) + count(a,
 OF_SIZES += ["min(count(b, f) - count(a, 1) for f in 1..3)", "s[2].face", "s[3].total + s[1].size"]
 OF_SIZES += [f"(if count(s) {test} then s[2].total else 9)" for test in ["> 1", ">= 3", "== 2"]]
 OF_SIZES += ["(if 2 < count(s) then s[2].face else 9)", "(if count(s) < 2 then 9 else s[2].face)"]
+OF_SIZES += ["count(without(x, y))", "count(i <= count(s) and s[i].size > y[1] for i in 1..3)"]
 
 
 def sizes_rule(choose):
@@ -350,6 +351,16 @@ OF_CUPS += [
     for inner in ["count(c, f) - 2 * count(c, 1)", "count(c, f) + 1", "count(c, > count(c, f) - 1)"]
 ]
 OF_CUPS += ["max(sum(count(c, f) * count(c) for c in cups) for f in 1..3)"]
+OF_CUPS += ["count(unique(flatten(highest(c, 1) for c in cups)))"]
+OF_CUPS += ["sets(cups[1] + cups[2] + 1d3)[1].size - count(cups[1], 1)"]
+OF_CUPS += [
+    f"max({both} for f in 0..3)"
+    for both in [
+        *[f"count(cups[1], f) {sign} count(cups[2], f)" for sign in ["+", "-", "*", "+ 2 *"]],
+        "sum(count(cups[i], f) - count(cups[i], > f) for i in 1..2)",
+        "count(cups[1], f) + count(cups[2], > f)",
+    ]
+]
 
 
 def cups_rule(choose):

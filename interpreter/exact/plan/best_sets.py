@@ -1,11 +1,11 @@
-"""Keep only the best few sets where no others are read, as in `if count(s) > 1 then s[2].size`."""
+"""Narrow a list of sets that is read by place: to its best few, or else to their sizes."""
 
 from __future__ import annotations
 
 from math import inf
 
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, everything_in, temps
-from houserule.ir.shapes import made_by
+from houserule.ir.shapes import TRUE, made_by
 from houserule.runtime.primitives.table import TEST
 
 from .editing import added
@@ -21,6 +21,12 @@ def with_few_sets(block: Block) -> list[Statement]:
             every = added(found, "sets", *one.args)
             found[-1].site = one.site
             one = Statement("keep", [every, Fixed("highest"), Fixed(depth)], one.targets, one.site)
+        elif one.op == "sets" and _are_many_sizes_picked(block, one.targets[0]):
+            every = added(found, "sets", *one.args)
+            body = Block([own := Temp()])
+            size = added(body.statements, "item", own, Fixed(0))
+            body.results = [TRUE, added(body.statements, "tuple", size)]
+            one = Statement("each", [every], one.targets, one.site, [body])
         found.append(one)
     return found
 
@@ -33,6 +39,21 @@ def reads_later_faces(block: Block, sets: Temp) -> bool:
     later = {one.targets[0] for one in picks if _place(one) > 1}
     uses = [one for one in statements if not later.isdisjoint(one.args)]
     return any(one.op != "item" or _place(one) > 1 for one in uses)
+
+
+def _are_many_sizes_picked(block: Block, sets: Temp) -> bool:
+    """Whether several sets are picked by place, and nothing is read but sizes and their number."""
+    statements = list(everything_in(block.statements))
+    uses = [one for one in statements if sets in one.args]
+    picked = {one.targets[0] for one in uses if one.op == "item"}
+    fields = [one for one in statements if not picked.isdisjoint(one.args)]
+    blocks = [block, *(inner for one in statements for inner in one.blocks)]
+    return (
+        len(picked) >= _MOST_SETS
+        and all(one.op in ("item", "size") for one in uses)
+        and all(one.op == "item" and _place(one) == 1 for one in fields)
+        and all({sets, *picked}.isdisjoint(inner.results) for inner in blocks)
+    )
 
 
 def _place(item: Statement) -> float:

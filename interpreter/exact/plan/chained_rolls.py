@@ -25,12 +25,12 @@ _Makers = dict[Atom, Statement]
 def unchained(block: Block) -> list[Statement]:
     statements = block.statements
     for roll in block.statements:
-        if roll.op == "roll" and made_by(roll.args[0], "checked_count") and _is_die_by_die(roll):
+        if roll.op == "roll" and made_by(roll.args[0], "checked_count") and is_die_by_die(roll):
             statements = _die_by_die(Block((), statements, block.results), roll) or statements
     return statements
 
 
-def _is_die_by_die(roll: Statement) -> bool:
+def is_die_by_die(roll: Statement) -> bool:
     _, kind, modifiers = roll.args
     if not (isinstance(kind, Fixed) and isinstance(modifiers, Fixed)):
         return False
@@ -59,7 +59,7 @@ def _die_by_die(block: Block, roll: Statement) -> list[Statement] | None:
         parts.append({roll.targets[0]: dice})
     for one in (one for one in block.statements if one in readers):
         found, target = instead[one], one.targets[0]
-        if one.op == "sort":
+        if one.op in ("sort", "same"):
             for renamed in parts:
                 renamed[target] = renamed[one.reads[0]]
             continue
@@ -97,5 +97,5 @@ def _is_large_roll(items: Atom, makers: _Makers, uses: Uses) -> bool:
         return False
     if one.op == "roll":
         is_large = isinstance(one.args[0], Fixed) and one.args[0].value >= FEWEST_DICE
-        return is_large and _is_die_by_die(one) and bool(_readers(one, uses))
+        return is_large and is_die_by_die(one) and bool(_readers(one, uses))
     return one.op in ("sort", "each") and _is_large_roll(one.args[0], makers, uses)

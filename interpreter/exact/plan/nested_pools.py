@@ -6,8 +6,6 @@ pools joined, and a total of each pool's total is the total of that one large po
 
 from __future__ import annotations
 
-from itertools import groupby
-
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, needed, users
 from houserule.ir.shapes import TRUE
 
@@ -29,15 +27,7 @@ def unnested(block: Block) -> list[Statement]:
 
     def flattened(pools: Atom) -> Temp:
         if pools not in flat:
-            # Neighbours that nothing else reads are joined first, so they are counted as one.
-            picked = {
-                _place(one) for made in rows if rows[made] is rows[pools] for one in uses[made]
-            }
-            parts: list[Temp] = []
-            for _, run in groupby(enumerate(rows[pools]), lambda one: one[0] in picked and one):
-                parts.append(Temp())
-                joined(found, "concat", [pool for _, pool in run], parts[-1])
-            joined(found, "concat", parts, flat.setdefault(pools, Temp()))
+            joined(found, "concat", rows[pools], flat.setdefault(pools, Temp()))
         return flat[pools]
 
     for one in block.statements:
@@ -93,6 +83,7 @@ def _is_read_across(each: Statement, uses: Uses) -> bool:
     pairs = zip(each.targets, each.blocks[0].results[1:], strict=True)
     readers = [one for pools, item in pairs if is_pool(item) for one in _readers(pools, uses)]
     is_whole = any(one.op == "flatten" or _place(one) is not None for one in readers)
+    is_whole |= any(_keeps_all(one) and _is_read_across(one, uses) for one in readers)
     return is_whole or sum(_is_read_as_one(one, uses) for one in readers) >= _MANY_TOTALS
 
 

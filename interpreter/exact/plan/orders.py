@@ -49,7 +49,7 @@ def totals_of(maker: Statement, uses: Uses) -> list[Statement] | None:
     """All that is made from its list, if that ends in totals to which each die adds its own."""
     found: list[Statement] = []
     for use in (use for target in maker.targets for use in uses[target]):
-        is_list = use.op in ("sort", "each")
+        is_list = use.op in ("sort", "same", "each")
         if use.args != maker.targets or not (is_list or use.op in ("sum", "size")):
             return None
         if any(not set(maker.targets).isdisjoint(body.reads()) for body in use.blocks):

@@ -22,6 +22,7 @@ from .chained_rolls import unchained
 from .choice_fields import with_narrow_choices
 from .fused import Fused
 from .hands import dealt_as_hands
+from .like_pools import regrouped, with_like_pools_joined
 from .nested_pools import unnested
 from .orders import sorted_before_choosing, with_drops
 from .origins import is_origin, sources_of
@@ -80,6 +81,8 @@ def fuse(context: Pass, block: Block) -> list[Statement]:
     if not any(one.random for one in block.statements):
         return block.statements
     block = Block((), unnested(block), block.results)
+    block.statements = with_like_pools_joined(block)
+    block.statements = regrouped(block)
     block.statements = with_narrow_choices(block)
     block.statements = sorted_before_choosing(block)
     block.statements = with_drops(block)

@@ -37,7 +37,7 @@ def met_by_others(statements: Sequence[Statement], sizes: Sizes) -> list[Temp]:
     meetings = Counter[Temp]()
     for one in statements:
         if len(roots := {sizes.get(read) for read in one.reads}) > 1 and None not in roots:
-            is_whole = one.op == "pairs" or one.op in TEST
+            is_whole = one.op in ("pairs", "without") or one.op in TEST
             meetings.update(dict.fromkeys(one.reads, _MANY_MEETINGS if is_whole else 1))
     return [value for value, count in meetings.items() if count >= _MANY_MEETINGS]
 
