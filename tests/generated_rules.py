@@ -361,6 +361,9 @@ OF_CUPS += [
         "count(cups[1], f) + count(cups[2], > f)",
     ]
 ]
+CUPS += ["2d2 for n in 1..(1d3 - 1)", "2d2ro1 for n in 1..1d2", "2d2kh1 for n in 1..1d3"]
+OF_CUPS += ["count(flatten(c for c in cups if sum(c) > 2), 2)"]
+OF_CUPS += ["sum(count(sets(c)) for c in cups if 2 in c) + count(flatten(cups), 1)"]
 
 
 def cups_rule(choose):

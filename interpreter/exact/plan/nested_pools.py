@@ -9,8 +9,10 @@ from __future__ import annotations
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, needed, users
 from houserule.ir.shapes import TRUE
 
+from .chained_rolls import is_die_by_die
 from .editing import added, copied, joined
-from .orders import Uses, totals_of
+from .orders import Uses, is_order_unread, totals_of
+from .origins import ignores_items
 from .pool_rewrites import is_pool
 
 _MOST_POOLS = 60
@@ -19,7 +21,7 @@ _ALIASES = ("sized", "same")
 
 
 def unnested(block: Block) -> list[Statement]:
-    if not any(map(_may_make_pools, block.statements)):
+    if not any(one.random and _keeps_all(one) for one in block.statements):
         return block.statements
     uses, found = users(block), list[Statement]()
     rows: dict[Atom, list[Atom]] = {}  # the items of the lists that are written out
@@ -32,7 +34,9 @@ def unnested(block: Block) -> list[Statement]:
 
     for one in block.statements:
         first = one.args[0] if one.args else None
-        if _may_make_pools(one) and _is_read_across(one, uses):
+        if scaled := _as_one_roll(one, uses, found):
+            rows.update(_written_out(scaled, [one.args], found))
+        elif _may_make_pools(one) and _is_read_across(one, uses):
             turns = zip(*(arg.value for arg in one.args), strict=True)  # type: ignore[union-attr]
             rows.update(_written_out(one, [list(map(Fixed, turn)) for turn in turns], found))
         elif first is None or first not in rows:
@@ -110,6 +114,34 @@ def _is_read_as_one(reader: Statement, uses: Uses) -> bool:
         elif result not in makers or not all(_is_read_as_one(one, uses) for one in later):
             return False
     return "sort" not in makers.values()
+
+
+def _as_one_roll(each: Statement, uses: Uses, found: list[Statement]) -> Statement | None:
+    """A rolled or large number of like rolls are one roll, if they are read as one, in no order."""
+    if not (each.random and _keeps_all(each) and ignores_items(each)) or _may_make_pools(each):
+        return None
+    body = each.blocks[0]
+    roll, *steps = body.statements
+    if each.fails or roll.op != "roll" or roll.reads or not is_die_by_die(roll):
+        return None
+    made = {target for one in body.statements for target in one.targets}
+    is_mapped = all(one.op == "sort" or (one.op == "each" and len(one.reads) == 1) for one in steps)
+    readers = [one for target in each.targets for one in _readers(target, uses)]
+    if not (is_mapped and made.issuperset(body.results[1:])) or any(one.random for one in steps):
+        return None
+    if not all(_is_read_as_one(one, uses) and _ignores_order(one, uses) for one in readers):
+        return None
+    count = added(found, "mul", added(found, "size", each.args[0]), roll.args[0])
+    whole = Statement("roll", [count, *roll.args[1:]], roll.targets, roll.site)
+    scaled = Block(body.params, [whole, *steps], body.results)
+    return Statement("each", each.args, each.targets, each.site, [scaled])
+
+
+def _ignores_order(reader: Statement, uses: Uses) -> bool:
+    if reader.op == "flatten":
+        return is_order_unread(reader.targets, uses)
+    later = [one for target in reader.targets for one in _readers(target, uses)]
+    return reader.op == "sum" or all(_ignores_order(one, uses) for one in later)
 
 
 def _written_out(

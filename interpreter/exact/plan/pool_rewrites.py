@@ -38,6 +38,8 @@ def rewritten(b: Builder, name: str, args: Sequence[Value], site: Site | None) -
     items, *rest = args
     items = in_parts(items)
     halves, nested = made_by(items, "concat"), made_by(items, "flatten")
+    if name == "faces":
+        return each(b, items, lambda die: (TRUE, apply("face", die)), site) if nested else None
     if name == "without":
         return _dropping(b, args, site) or _dealt_from(b, args, site)
     if name == "item" and (forward := made_by(items, "reverse")) and is_drawn(forward[0]):
@@ -82,6 +84,7 @@ def rewritten(b: Builder, name: str, args: Sequence[Value], site: Site | None) -
 
 
 REWRITTEN = {*COMBINED_BY, "contains", "without", "fold", "sets", "runs", "repeat", "pairs", "item"}
+REWRITTEN |= {"faces"}
 
 
 def _numbered(b: Builder, sides: Sequence[Value], site: Site | None) -> Value | None:
