@@ -322,6 +322,7 @@ OF_SIZES += ["count(m > n for m, n in pairs(x, y))", "max(count(a, f) + count(a,
 OF_SIZES += ["min(count(b, f) - count(a, 1) for f in 1..3)", "s[2].face", "s[3].total + s[1].size"]
 OF_SIZES += [f"(if count(s) {test} then s[2].total else 9)" for test in ["> 1", ">= 3", "== 2"]]
 OF_SIZES += ["(if 2 < count(s) then s[2].face else 9)", "(if count(s) < 2 then 9 else s[2].face)"]
+OF_SIZES += ["count(x[i] > y[i] for i in 1..4)"]
 OF_SIZES += ["count(without(x, y))", "count(i <= count(s) and s[i].size > y[1] for i in 1..3)"]
 
 

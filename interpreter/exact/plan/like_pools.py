@@ -24,7 +24,7 @@ _KEEP_DICE = ("sort", "same", "sized")
 
 def with_like_pools_joined(block: Block) -> list[Statement]:
     rolls = [one for one in block.statements if one.op == "roll"]
-    if len(rolls) < 2:
+    if not 1 < len(rolls) <= _MOST_JOINED:
         return block.statements
     uses = users(block)
     alike = defaultdict[Hashable, list[tuple[Statement, list[Statement]]]](list)

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from houserule.ir.graph import Atom, Block, Statement, Temp, everything_in, needed, users
+from houserule.ir.graph import Block, Statement, Temp, everything_in, needed, users
 from houserule.ir.shapes import made_by
 from houserule.runtime.primitives.table import SCALAR, TEST
 
@@ -24,13 +24,13 @@ from .fused import Fused
 from .hands import dealt_as_hands
 from .like_pools import regrouped, with_like_pools_joined
 from .nested_pools import unnested
-from .orders import sorted_before_choosing, with_drops
+from .orders import Uses, sorted_before_choosing, with_drops
 from .origins import is_origin, sources_of
 from .pair_fields import with_narrow_pairs
 from .pure_branches import separated
 from .rerolls import taken_apart
 from .separate_rolls import pooled
-from .set_sizes import met_by_others, read_from_sizes
+from .set_sizes import met_by_others, read_almost_whole, read_from_sizes
 from .sizes import by_size
 from .streams import fuse_plainly, in_order
 
@@ -81,6 +81,8 @@ def fuse(context: Pass, block: Block) -> list[Statement]:
     if not any(one.random for one in block.statements):
         return block.statements
     block = Block((), unnested(block), block.results)
+    searches = sum(one.op == "sets" for one in block.statements)
+    context.meter.spend(searches * len(block.statements))
     block.statements = with_like_pools_joined(block)
     block.statements = regrouped(block)
     block.statements = with_narrow_choices(block)
@@ -154,7 +156,7 @@ def gathered(block: Block, seeds: set[Statement], may_split: bool = True) -> lis
     if may_split and any(one.random and one.op == "branch" for one in members):
         held = lists.intersection(target for one in members for target in one.targets)
         return gathered(Block((), separated(statements, held), block.results), seeds, False)
-    _take_what_follows(statements, members, uses)
+    _take_what_follows(statements, members, uses, read_almost_whole(sizes, uses))
     own = [one for one in statements if one in members]
     outputs = [t for one in own for t in one.targets if not members.issuperset(uses[t])]
     early = [output for output in outputs if output not in sizes]
@@ -204,10 +206,11 @@ def _between(statements: Sequence[Statement], members: set[Statement]) -> set[St
 
 
 def _take_what_follows(
-    statements: Sequence[Statement], members: set[Statement], uses: dict[Atom, list[Statement]]
+    statements: Sequence[Statement], members: set[Statement], uses: Uses, last: set[Temp]
 ) -> None:
     """What combines several of its values lets it forget them sooner. A function of one total is
-    left outside, since the sweep carries a bare total at no cost, unless there are many."""
+    left outside, since the sweep carries a bare total at no cost, unless there are many.
+    Nothing is taken that reads a `last` value."""
     made = {target: one for one in members for target in one.targets}
     given = {read for one in members for read in one.reads}
     rolled: set[Temp] = set()
@@ -215,7 +218,7 @@ def _take_what_follows(
     for one in statements:
         is_ready = all(read in made or read in given or read not in rolled for read in one.reads)
         if one not in members and not made.keys().isdisjoint(one.reads):
-            if is_ready and not one.random and one.fails <= may_fail:
+            if is_ready and not one.random and last.isdisjoint(one.reads) and one.fails <= may_fail:
                 taken.append(one)
                 made.update(dict.fromkeys(one.targets, one))
             else:

@@ -13,6 +13,8 @@ from houserule.ir.graph import Atom, Statement, Temp, users
 from houserule.ir.shapes import is_fixed_as, made_by
 from houserule.runtime.primitives.table import TEST
 
+from .orders import Uses
+
 Sizes = dict[Temp, frozenset[Atom]]  # for a value, the lists whose sizes are all that it needs
 _MANY_MEETINGS = 3
 
@@ -40,6 +42,14 @@ def met_by_others(statements: Sequence[Statement], sizes: Sizes) -> list[Temp]:
             is_whole = one.op in ("pairs", "without") or one.op in TEST
             meetings.update(dict.fromkeys(one.reads, _MANY_MEETINGS if is_whole else 1))
     return [value for value, count in meetings.items() if count >= _MANY_MEETINGS]
+
+
+def read_almost_whole(sizes: Sizes, uses: Uses) -> set[Temp]:
+    """Sorted counts of which half or more are picked. One list is less to carry than its items."""
+    picks = {items: sum(use.op == "item" for use in uses[items]) for items in sizes if items.length}
+    return {
+        items for items, n in picks.items() if n > _MANY_MEETINGS and 2 * n >= (items.length or 0)
+    }
 
 
 def _takes_sizes(each: Statement) -> bool:
