@@ -363,6 +363,8 @@ OF_CUPS += [
     ]
 ]
 CUPS += ["2d2 for n in 1..(1d3 - 1)", "2d2ro1 for n in 1..1d2", "2d2kh1 for n in 1..1d3"]
+OF_CUPS += ["count(c for c in cups if sum(c) > sum(cups[1]))"]
+OF_CUPS += [f"count({end}([2d2, 1d3], by=sum(it)), 2)" for end in ["highest", "lowest"]]
 OF_CUPS += ["count(flatten(c for c in cups if sum(c) > 2), 2)"]
 OF_CUPS += ["sum(count(sets(c)) for c in cups if 2 in c) + count(flatten(cups), 1)"]
 

@@ -32,7 +32,10 @@ def unnested(block: Block) -> list[Statement]:
             joined(found, "concat", rows[pools], flat.setdefault(pools, Temp()))
         return flat[pools]
 
+    counted: set[Statement] = set()
     for one in block.statements:
+        if one in counted:
+            continue
         first = one.args[0] if one.args else None
         if scaled := _as_one_roll(one, uses, found):
             rows.update(_written_out(scaled, [one.args], found))
@@ -50,9 +53,21 @@ def unnested(block: Block) -> list[Statement]:
             found.append(Statement("same", [rows[first][place]], one.targets))
         elif _is_read_as_one(one, uses):
             rows.update(_written_out(one, [[flattened(first)]], found))
-        elif _keeps_all(one) and all(arg in rows for arg in one.args):
+        elif one.op == "each" and all(arg in rows for arg in one.args):
             columns = zip(*map(rows.__getitem__, one.args), strict=True)
-            rows.update(_written_out(one, list(map(list, columns)), found))
+            readers = [reader for target in one.targets for reader in _readers(target, uses)]
+            if _keeps_all(one):
+                rows.update(_written_out(one, list(map(list, columns)), found))
+            elif all(reader.op == "size" for reader in readers):
+                body = one.blocks[0]
+                tests = Block(body.params, body.statements, [TRUE, body.results[0]])
+                flags = Statement("each", one.args, [Temp()], one.site, [tests])
+                [kept] = _written_out(flags, list(map(list, columns)), found).values()
+                for reader in readers:
+                    joined(found, "add", [Fixed(0), *kept], reader.targets[0])
+                counted.update(readers)
+            else:
+                found.append(one)
         else:
             found.append(one)
     return needed(found, block.results)

@@ -46,6 +46,17 @@ def rewritten(b: Builder, name: str, args: Sequence[Value], site: Site | None) -
         length = shapes.length_of(forward[0]) or 0
         if type(at := rest[0]) is Fixed and at.value in range(length):
             return apply("item", forward[0], Fixed(length - 1 - at.value))
+    if name == "item" and (ranked := made_by(items, "arrange")):
+        # Only their places are ranked, and each pool is then read on its own.
+        pools = shapes.few(in_parts(ranked[0])) or ()
+        is_there = type(at := rest[0]) is Fixed and at.value in range(len(pools))
+        if is_there and all(map(is_pool, pools)):
+            places = b.emit("arrange", [Fixed(tuple(range(len(pools)))), *ranked[1:]], site)
+            return shapes.switch(b.temp_of(apply("item", places, at)), pools)
+    if name == "present":
+        place = made_by(items.selector, "item") if type(items) is Switch else []
+        is_ranked = place and any(type(own) is Fixed for own in made_by(place[0], "arrange")[:1])
+        return items if is_ranked and type(place[1]) is Fixed and is_pool(items) else None
     if name == "pairs":
         return _numbered(b, [items, *rest], site)
     if name == "repeat":
@@ -84,7 +95,7 @@ def rewritten(b: Builder, name: str, args: Sequence[Value], site: Site | None) -
 
 
 REWRITTEN = {*COMBINED_BY, "contains", "without", "fold", "sets", "runs", "repeat", "pairs", "item"}
-REWRITTEN |= {"faces"}
+REWRITTEN |= {"faces", "present"}
 
 
 def _numbered(b: Builder, sides: Sequence[Value], site: Site | None) -> Value | None:
