@@ -2,21 +2,10 @@
 
 import re
 
+from gestures import append, press
 from playwright.sync_api import expect
 
 import houserule
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def append(page, text):
-    """At the end of the last line of a text that ends in a line break."""
-    page.locator(".cm-content").click()
-    page.keyboard.press("Control+End")
-    page.keyboard.press("ArrowLeft")
-    page.keyboard.insert_text(text)
 
 
 def expect_text(page, text):

@@ -2,15 +2,12 @@
 
 import re
 
+from gestures import press
 from playwright.sync_api import expect
 
 import houserule
 
 PHONE = {"width": 390, "height": 780}
-
-
-def press(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
 
 
 def box(within, name):

@@ -8,6 +8,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from zipfile import ZipFile
 
 import pytest
+from gestures import append, press
 from playwright.sync_api import expect
 
 from houserule.workbench.site.building import game_folder
@@ -105,17 +106,6 @@ def profile(browser, host):
     for context in contexts:
         context.close()
     assert faults == []
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def append(page, text):
-    page.locator(".cm-content").click()
-    page.keyboard.press("Control+End")
-    page.keyboard.press("ArrowLeft")
-    page.keyboard.insert_text(text)
 
 
 def contents(folder):
