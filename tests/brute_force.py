@@ -10,6 +10,8 @@ from itertools import islice
 from random import Random
 from statistics import mean
 
+import pytest
+
 import houserule
 from houserule.runtime.run import Run
 
@@ -111,3 +113,18 @@ def brute_force(
         chances[outcome] += chance
     unfinished = chances.pop(None, Fraction(0))
     return dict(chances), unfinished
+
+
+def hold_to_brute_force(text):
+    rules = houserule.loads(text)
+    try:
+        wanted, _ = brute_force(rules, "main", most_sequences=800)
+    except TooMany:
+        return
+    if FAULT in wanted:
+        with pytest.raises(houserule.Error, match=r"chance of|always") as raised:
+            rules.odds("main")
+        assert not isinstance(raised.value, houserule.LimitError)
+    else:
+        found = {frozen(key): chance for key, chance in rules.odds("main").items()}
+        assert sorted(map(repr, found.items())) == sorted(map(repr, wanted.items())), text

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import chain, islice
-from sys import getrefcount, getsizeof
+from sys import getrefcount, getsizeof, modules
 from time import thread_time
 from timeit import repeat
 from typing import Any, Protocol, TypeVar
@@ -20,6 +20,7 @@ from .run import Run
 T = TypeVar("T")
 
 WORK_BETWEEN_TICKS = 20_000
+WORK_A_SECOND = 2_500_000  # about what a laptop counts
 _PACE = 500
 _BYTES_A_ROW = 130
 _FEW_ROWS = 64
@@ -65,6 +66,7 @@ class Meter(Run):
         "is_capped",
         "last_held",
         "progress",
+        "rival",
         "site",
         "table",
         "ticks",
@@ -80,6 +82,8 @@ class Meter(Run):
         self.deadline = thread_time() + limits.seconds
         self.work = WORK_BETWEEN_TICKS
         self.site: Site | None = None
+        # Another way to do the work in hand. It hears how long this one foresees.
+        self.rival: Callable[[float], None] | None = None
         self.table: dict[Any, Any] = {}
         self.last_held = self.table
         self.held = self.ticks = 0
@@ -103,6 +107,10 @@ class Meter(Run):
         """The time, by the clock of its `deadline`."""
         return thread_time()
 
+    def seconds_to_arrays(self) -> float:
+        """About how long it would take before NumPy did any work."""
+        return 0.004 if "numpy" in modules else 0.15
+
     def overspent(self) -> None:
         self.work = WORK_BETWEEN_TICKS
         self.ticks += 1
@@ -115,6 +123,8 @@ class Meter(Run):
             self.afford(_seconds_of_collisions(self.table))
         if self.progress:
             self.progress(self.ticks, None)
+        if self.rival:
+            self.rival(0)
 
     def paced(self, items: Collection[T], work: int) -> Iterable[T]:
         """Charge this much for each item. Many are charged for as they are gone through."""
@@ -137,6 +147,8 @@ class Meter(Run):
 
     def afford(self, seconds: float) -> None:
         """Refuse work that cannot be interrupted, if it would outlast the time left."""
+        if self.rival:
+            self.rival(seconds)
         if seconds > 0.01 and self.now() + seconds > self.deadline:
             raise self.passed("seconds", "It was stopped early, since it would take longer. ")
 

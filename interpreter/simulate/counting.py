@@ -20,7 +20,7 @@ from ..dsl.source.limits import Limits
 from ..exact.answers import odds
 from ..ir.graph import LOOPS, Atom, Fixed, Statement, Temp, everything_in
 from ..runtime.library import NO_LIBRARY
-from ..runtime.meter import Meter
+from ..runtime.meter import WORK_A_SECOND, Meter
 
 MOST_WORK = 2_000_000
 SHARE = 500  # counting gets one in so many of the trials' work
@@ -38,6 +38,12 @@ class _Allowance(Meter):
     def __init__(self, limits: Limits, work: int) -> None:
         super().__init__(evolve(limits, rows=10 * _MOST_ROWS, megabytes=50))
         self.deadline, self.work = inf, work
+
+    def now(self) -> float:
+        return -self.work / WORK_A_SECOND
+
+    def seconds_to_arrays(self) -> float:
+        return inf
 
     def overspent(self) -> None:
         raise self.passed("work")

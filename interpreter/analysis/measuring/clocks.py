@@ -5,10 +5,10 @@ from __future__ import annotations
 from time import thread_time
 
 from ...dsl.source.limits import Limits
-from ...runtime.meter import WORK_BETWEEN_TICKS, Cancel, Meter
+from ...runtime.meter import WORK_A_SECOND, WORK_BETWEEN_TICKS, Cancel, Meter
 
-_WORK_A_SECOND = 2_500_000  # about what a laptop counts
 _WORK_TO_PLAN = 2_500
+_SECONDS_TO_ARRAYS = 0.05
 
 
 class Clock:
@@ -35,7 +35,7 @@ class WorkClock(Clock):
         return WORK_BETWEEN_TICKS - self.running.work if self.running else 0
 
     def now(self) -> float:
-        return (self.work + self._unticked()) / _WORK_A_SECOND
+        return (self.work + self._unticked()) / WORK_A_SECOND
 
     def spend(self, work: int) -> None:
         self.work += work
@@ -56,6 +56,9 @@ class _WorkMeter(Meter):
 
     def now(self) -> float:
         return self.clock.now()
+
+    def seconds_to_arrays(self) -> float:
+        return _SECONDS_TO_ARRAYS
 
     def overspent(self) -> None:
         self.clock.spend(WORK_BETWEEN_TICKS - self.work)

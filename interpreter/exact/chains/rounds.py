@@ -8,17 +8,35 @@ each half of the time. `_Explorer` finds the graph, and `absorption` the chance 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from math import inf
-from typing import Any
+from typing import Any, TypeVar
 
 from houserule.dsl.core.dice import Failure
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, temps
 
 from ..endless.ranges import Endless, Undecided, between
-from ..tables import LOST, Kernel, Pass, Row, Weights, WeightTable, picker, reduced
+from ..polynomials import Spread
+from ..tables import (
+    LOST,
+    Kernel,
+    Pass,
+    Row,
+    Weights,
+    WeightTable,
+    add_into,
+    merged,
+    picker,
+    reduced,
+)
 from .absorption import Graph, absorb, advance, components
 from .clock import clock_of
+from .totals import Gains, total_in, totalled
+
+Nodes = dict[Row, int]
+Explorer = TypeVar("Explorer", bound="_Explorer")
 
 _NEVER_ENDS = Failure("This rule never ends.", "Its `until` can no longer come true.")
 _ROUNDS_A_HORIZON = 8
@@ -113,7 +131,10 @@ class Chain(Kernel):
             statements = [one for one in statements if advanced not in one.targets]
             outcome = [atom for atom in outcome if atom is not clock]
         results = [done, *following, *outcome]
+        raised = set() if self.clock else total_in(statements, state, [done, *following])
         statements = fuse(context, Block((), statements, results))
+        # The places of a running total: in the state, and in what each stage gives.
+        self.totals = [[at for at, one in enumerate(state) if one in raised]] if raised else []
         self.start, self.size = picker(start, inputs), len(state)
         self.mixable = set(temps(start)) - set(body.reads())
         self.stages: list[tuple[Kernel, Any]] = []
@@ -127,19 +148,19 @@ class Chain(Kernel):
             kernel = plan(context, params, stage, after)
             self.stages.append((kernel, picker(params, [*inputs, *live])))
             live = temps(after)
+            if self.totals:
+                self.totals.append([at for at, one in enumerate(after) if one in raised])
 
     def work_out(self, args: Row) -> WeightTable:
         return self.mixed({args: 1})
 
     def mixed(self, cases: Mapping[Row, int]) -> WeightTable:
-        horizon, self.meter.site = self.context.horizon, self.site
-        while True:
-            explorer = _Explorer(self, cases, horizon)
-            blocks = components(explorer.graph, self.meter)
-            has_cycle = any(len(b) > 1 or b[0] in explorer.graph.edges[b[0]] for b in blocks)
-            if has_cycle or (True, LOST) in explorer.end_nodes or not explorer.has_cut:
-                break
-            horizon *= 4  # with no cycle it ends, so nothing needs cutting
+        self.meter.site = self.site
+        if self.totals:
+            with suppress(_NotATotal):
+                return self._totalled(cases)
+            self.totals = []
+        explorer, blocks, has_cycle = self._explored(_Explorer, cases)
         ends, total = (
             self._timed(explorer, blocks, has_cycle)
             if self.clock
@@ -155,6 +176,39 @@ class Chain(Kernel):
                 key = tuple(round if is_clock else next(rest) for is_clock in self.clock)
             into = faults if is_fault else weights
             into[key] = into.get(key, 0) + weight
+        return reduced(weights, total, faults)
+
+    def _explored(
+        self, explore: Callable[..., Explorer], cases: Mapping[Row, int]
+    ) -> tuple[Explorer, list[list[int]], bool]:
+        """With the graph's blocks, and whether it has a cycle."""
+        horizon = self.context.horizon
+        while True:
+            explorer = explore(self, cases, horizon)
+            blocks = components(explorer.graph, self.meter)
+            has_cycle = any(len(b) > 1 or b[0] in explorer.graph.edges[b[0]] for b in blocks)
+            if has_cycle or (True, LOST) in explorer.end_nodes or not explorer.has_cut:
+                return explorer, blocks, has_cycle
+            horizon *= 4  # with no cycle it ends, so nothing needs cutting
+
+    def _totalled(self, cases: Mapping[Row, int]) -> WeightTable:
+        explorer, blocks, has_cycle = self._explored(_GainExplorer, cases)
+        if has_cycle or explorer.has_cut:
+            raise _NotATotal
+        order = [node for (node,) in blocks]
+        spreads, total = totalled(explorer.graph, explorer.gains, order, self.meter)
+        places = [at - 1 - self.size for at in self.totals[-1] if at > self.size]
+        weights: Weights = {}
+        faults: Weights = {}
+        for node, spread in spreads.items():
+            is_fault, key = explorer.ends[~node]
+            if is_fault:
+                faults[key] = sum(spread.values())
+                continue
+            self.meter.table = weights
+            for gain, weight in self.meter.paced(spread.items(), 4):
+                row = _raised(key, places, gain)
+                weights[row] = weights.get(row, 0) + weight
         return reduced(weights, total, faults)
 
     def _never_ends(self) -> Any:
@@ -215,8 +269,9 @@ class _Explorer:
         self.caps: list[int] | None = None
         self.has_cut = False
         self.unexplored: list[tuple[int, Row]] = []
-        for args, weight in cases.items():
-            self.graph.edges[0][self._node(0, chain.start(args))] = weight
+        starts = merged((chain.start(args), weight) for args, weight in cases.items())
+        self._link(0, 0, starts, lambda row: self._node(0, row), self.rounds)
+        args = next(iter(cases))
         depth = 0
         while self.unexplored:
             depth += 1
@@ -246,19 +301,27 @@ class _Explorer:
         kernel, pick = self.chain.stages[stage]
         is_last = stage + 1 == len(self.nodes)
         known = self.verdicts if is_last else self.nodes[stage + 1]
+        find = self._verdict if is_last else partial(self._node, stage + 1)
         states, self.unexplored = self.unexplored, []
         for node, state in states:
             weights, self.graph.totals[node], faults = kernel.table(pick(args + state))
+            self._link(stage + 1, node, weights, find, known)
             edges = self.graph.edges[node]
-            for row, weight in weights.items():
-                target = known.get(row)
-                if target is None:
-                    target = self._verdict(row) if is_last else self._node(stage + 1, row)
-                edges[target] = edges.get(target, 0) + weight
             for key, weight in faults.items():
                 target = self._end(True, key)
                 edges[target] = edges.get(target, 0) + weight
             self.meter.keep(300 + 60 * len(edges), len(edges))
+
+    def _link(
+        self, step: int, node: int, weights: Weights, find: Callable[[Row], int], known: Nodes
+    ) -> None:
+        """Edges to rows, which are those at the start or after so many stages."""
+        edges = self.graph.edges[node]
+        for row, weight in weights.items():
+            target = known.get(row)
+            if target is None:
+                target = find(row)
+            edges[target] = edges.get(target, 0) + weight
 
     def _verdict(self, row: Row) -> int:
         size = self.chain.size
@@ -291,6 +354,43 @@ class _Explorer:
         if type(value) is not int:
             raise Undecided
         return between(cap + 1, inf) if value > 0 else between(-inf, -cap - 1)
+
+
+class _NotATotal(Exception):
+    """It must be a part of the state after all."""
+
+
+class _GainExplorer(_Explorer):
+    """Its rows hold a running total of 0, and `gains` has what was taken from them."""
+
+    def __init__(self, chain: Chain, cases: Mapping[Row, int], horizon: int) -> None:
+        self.gains: Gains = {}
+        super().__init__(chain, cases, horizon)
+
+    def _link(
+        self, step: int, node: int, weights: Weights, find: Callable[[Row], int], known: Nodes
+    ) -> None:
+        places, spreads = self.chain.totals[step], dict[Row, Spread]()
+        if places[0:1] == []:
+            raise _NotATotal
+        for row, weight in self.meter.paced(weights.items(), 4):
+            if any(type(row[at]) is not int for at in places):
+                raise _NotATotal
+            spreads.setdefault(_raised(row, places, -row[places[0]]), {})[row[places[0]]] = weight
+        super()._link(
+            step, node, {row: sum(own.values()) for row, own in spreads.items()}, find, known
+        )
+        gains = self.gains[node] = {}
+        for row, spread in spreads.items():
+            add_into(gains.setdefault(known[row], {}), spread, 1)
+        self.meter.keep(100 * len(weights), 0)
+
+
+def _raised(row: Row, places: Sequence[int], by: int) -> Row:
+    values = list(row)
+    for at in places:
+        values[at] += by
+    return tuple(values)
 
 
 def _size(value: Any) -> int:

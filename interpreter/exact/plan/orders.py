@@ -8,23 +8,36 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, needed, users
+from houserule.ir.graph import LOOPS, Atom, Block, Fixed, Statement, Temp, needed, users
 from houserule.ir.shapes import made_by
+
+from ..sweep.list_order import face_of
 
 Uses = dict[Atom, list[Statement]]
 _BLIND = ("sort", "sum", "exact_sum", "size", "top", "bottom", "sets", "runs")
 
 
-def is_order_unread(lists: Sequence[Temp], uses: Uses, is_nested: bool = False) -> bool:
-    """Of lists that were made in step. If they are `nested`, nor is the order within an item."""
+def is_order_unread(
+    lists: Sequence[Temp], uses: Uses, is_nested: bool = False, is_plain: bool = False
+) -> bool:
+    """Of lists that were made in step. If they are `nested`, nor is the order within an item.
+    If they are `plain`, they hold no dice with sizes."""
+    is_plain = is_plain or all(map(_holds_no_dice, lists))
 
     def is_blind(use: Statement) -> bool:
-        if use.op in ("each", "branch"):
-            if not all(is_order_unread(lists, users(inner), is_nested) for inner in use.blocks):
+        if use.blocks:
+            inside = (is_order_unread(lists, users(b), is_nested, is_plain) for b in use.blocks)
+            if not all(inside):
                 return False
             if set(use.args).isdisjoint(lists):
                 return True
             body = use.blocks[0]
+            if use.op in LOOPS:
+                # What a turn hands to the next, in the list's own place, is read in the same way.
+                at, *others = [at for at, arg in enumerate(use.args) if arg in lists]
+                results = body.results[: 1 + at] + body.results[2 + at :]
+                turn = users(Block((), body.statements, results))
+                return not others and is_order_unread([body.params[at]], turn, is_nested, is_plain)
             if not set(use.args) <= set(lists):
                 return False
             if is_nested and not is_order_unread(body.params, users(body)):
@@ -36,8 +49,9 @@ def is_order_unread(lists: Sequence[Temp], uses: Uses, is_nested: bool = False) 
             if set(use.args[:2]).isdisjoint(lists):
                 return True
             # Of dice that differ only in size, `without` takes the first.
-            is_plain = use.op == "unique" or _are_numbers(use.args[0])
-            return is_plain and use.args[0] is use.args[1] and is_order_unread(use.targets, uses)
+            if use.args[0] is not use.args[1] or not (is_plain or use.op == "unique"):
+                return False
+            return is_order_unread(use.targets, uses, is_plain=is_plain)
         if use.op == "contains":
             return not is_nested and use.args[1] not in lists
         return use.op in (("size",) if is_nested else _BLIND)
@@ -62,10 +76,10 @@ def totals_of(maker: Statement, uses: Uses) -> list[Statement] | None:
     return found if is_apart else None
 
 
-def _are_numbers(items: Atom) -> bool:
+def _holds_no_dice(items: Atom) -> bool:
     if isinstance(items, Fixed):
-        return all(type(item) is int for item in items.value)
-    return any(map(_are_numbers, made_by(items, "draw", "without")[:1]))
+        return type(items.value) is tuple and all(face_of(one) is one for one in items.value)
+    return any(map(_holds_no_dice, made_by(items, "draw", "without")[:1]))
 
 
 def with_drops(block: Block) -> list[Statement]:

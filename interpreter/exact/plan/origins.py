@@ -89,6 +89,8 @@ def sources_of(own: list[Statement], uses: dict[Atom, list[Statement]]) -> _Foun
                 body = Block([Temp()], one.blocks[0].statements, one.blocks[0].results)
                 roll = Statement("each", [Fixed((0,))], one.targets, one.site, [body])
                 sources.insert(0, Source(roll, body, one.targets, count))
+            elif one.op == "rounds" and not any(own.random for own in one.blocks[0].statements):
+                instead[one] = [Statement("loop", one.args, one.targets, one.site, one.blocks)]
             elif one.random:
                 return None
     for at, source in enumerate(sources):

@@ -14,12 +14,13 @@ from functools import partial
 from houserule.ir.graph import LOOPS, Atom, Block, Statement, Temp, temps
 
 from ..chains.rounds import Chain
-from ..kernels import Arithmetic, BlockKernel, Branches, Join, Piece, Sequenced
+from ..kernels import Arithmetic, BlockKernel, Branches, Dealt, Join, Piece, Sequenced
 from ..pools.joint import PoolKernel
 from ..sweep.kernel import GeneralKernel
 from ..tables import Kernel, Pass
 from .forms import form_of
 from .fused import Fused
+from .listing import Lister
 from .regions import Region, fuse
 from .streams import fuse_plainly
 
@@ -145,7 +146,8 @@ def _call(context: Pass, cluster: _Cluster, sources: list[Piece], outputs: list[
         return Piece(Arithmetic(context, inputs, sources, own[0]), inputs, own[0].targets)
     draw = kernel_for(context, cluster.draw) if cluster.draw else None
     parts = [*sources, *filter(None, [draw])]
-    if len(parts) == 1 and not cluster.pure and list(parts[0].outputs) == outputs:
+    is_bare = len(parts) == 1 and not cluster.pure and type(parts[0].kernel) is not Dealt
+    if is_bare and list(parts[0].outputs) == outputs:
         return parts[0]
     site = next((statement.site for statement in reversed(own) if statement.site), None)
     return Piece(Join(context, site, inputs, sources, draw, cluster.pure, outputs), inputs, outputs)
@@ -178,8 +180,14 @@ def _general(context: Pass, region: Region, reads: list[Temp]) -> Kernel:
             plain = fuse_plainly(context, whole)
         return plan_statements(context, reads, plain, whole.results)
 
+    def in_arrays(lists: Sequence[Sequence[Temp]]) -> Kernel:
+        deals = [Statement("deal", [Temp()], own) for own in lists]
+        params = [*reads, *(deal.reads[0] for deal in deals)]
+        return plan_statements(context, params, deals + region.formula.statements, whole.results)
+
     handed_on = first.formula if first else None
-    parts = region.sources, region.formula, handed_on, listing, region.counts
+    lister = Lister(context, reads, region.sources, region.formula, in_arrays)
+    parts = region.sources, region.formula, handed_on, listing, lister, region.counts
     return GeneralKernel(context, region.site, reads, *parts, closed)
 
 
@@ -193,6 +201,8 @@ def kernel_for(context: Pass, statement: Statement) -> Piece:
     elif isinstance(statement, Region):
         whole = Statement("region", (), (), None, [statement.whole])
         kernel = _shared(context, whole, reads, partial(_general, context, statement, reads))
+    elif statement.op == "deal":
+        kernel = Dealt(context, None)
     elif statement.op == "branch":
 
         def branches() -> Kernel:

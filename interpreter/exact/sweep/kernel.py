@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache, partial
 from itertools import product
-from math import comb, inf, prod
+from math import comb, prod
 from typing import Any, NamedTuple
 
 from houserule.dsl.core.nodes import Site
@@ -25,7 +26,8 @@ from .by_places import ByPlaces
 from .guesses import Case, Guesser
 from .heaps import Heap
 from .list_order import is_list
-from .residuals import Problem, Slow, swept
+from .racing import CANNOT_SWEEP, Listing, Race, Sweeping, in_turns
+from .residuals import Problem, swept
 from .terms import Unordered, Unplaced, Unsuited
 from .truths import kinds_in, restored
 
@@ -42,7 +44,7 @@ class Source(NamedTuple):
     is_order_read: bool = False
 
 
-class _Part(NamedTuple):
+class Part(NamedTuple):
     source: Source
     heap: Heap
     is_placed: bool = False  # one card, which stands next in its hand
@@ -59,9 +61,11 @@ class _Values(dict[Temp, Any]):
 
 
 FEW_ROLLS = 300
+_SECONDS_A_ROLL = 1e-5  # one by one
+_MOST_WAITED_FOR = 50_000  # rolls
 _LISTED_LATER = 10  # for each roll that is listed, the least that a roll which hangs on it adds
 _FEW_PLACED, _MOST_PLACED = 4, 8
-_FIRST_TURN = 8_000  # in terms
+_PLACES_WAIT = 0.1  # seconds
 _FEW_FORMS = 50
 _FEW_ENDLESS_ROLLS = 100_000  # a list of those is exact more often
 _EVERY_DIE = Fold(FoldPlan((1,), "", 0, (), None, "collect", NONE), [None], None)
@@ -81,21 +85,21 @@ class GeneralKernel(Kernel):
         formula: Block,
         handed_on: Block | None,
         listing: Callable[[], Kernel],
+        lister: Callable[[Row, list[Part], Sequence[Fraction | int]], Listing | None],
         counts: int | None,
         plan_block: Callable[[Pass, Block], Piece],
     ) -> None:
         super().__init__(context, site)
         self.inputs, self.formula, self.counts = inputs, formula, counts
         self.sources, self.handed_on, self.listing = sources, handed_on, cache(listing)
+        self.lister = lister
         self.dice = [PoolDice(context, one.roll, one.die, inputs, plan_block) for one in sources]
         context.lists_dice = True
 
     def work_out(self, args: Row) -> WeightTable:
         if not has_endless(args):
-            try:
+            with suppress(*CANNOT_SWEEP):
                 return self._swept(args)
-            except (Unsuited, RecursionError, TypeError):
-                pass  # An item past a failed check has no value, and cannot be put in order.
         return self.listing().table(args)
 
     def _swept(self, args: Row) -> WeightTable:
@@ -115,8 +119,6 @@ class GeneralKernel(Kernel):
         if rolls <= (_FEW_ENDLESS_ROLLS if is_endless else FEW_ROLLS):
             raise Unsuited
         rolls *= _LISTED_LATER if any(source.length for source in self.sources) else 1
-        # Listing a roll takes about as long as making a term.
-        effort = rolls + 1_000 if rolls <= self.meter.limits.rows else inf
         outcomes: list[tuple[Fraction | int, WeightTable]] = []
         sound_cases: list[tuple[Fraction | int, list[Dice]]] = []
         for cases in combined:
@@ -126,15 +128,33 @@ class GeneralKernel(Kernel):
                 sound, faulty = 0, [(1, WeightTable({}, 1, {self.context.lose(): 1}))]
             outcomes += [(chance * share, table) for share, table in faulty]
             sound_cases += [(chance * sound, dice)] * bool(sound)
-        if sound_cases:
-            chances, dice_by_case = zip(*sound_cases, strict=True)
-            if self._is_better_in_stages(args, found := self._parts(dice_by_case)):
-                raise Unsuited
-            outcomes.append((sum(chances), self._either_way(args, found, chances, effort)))
-        table = mixed(outcomes, self.meter)
+        if not sound_cases:
+            return mixed(outcomes, self.meter)
+        chances, dice_by_case = zip(*sound_cases, strict=True)
+        if self._is_better_in_stages(args, found := self._parts(dice_by_case)):
+            raise Unsuited
+        # A plain listing would leave another tail, and does not skip the rolls that fail.
+        is_whole = not (outcomes or is_endless)
+        listing = self._rival(args, found, chances, rolls if is_whole else None)
+        table = Race(self.meter, self._either_way(args, found, chances)).against(listing)
+        table = mixed([*outcomes, (sum(chances), table)], self.meter)
         kinds = [kinds_in(result, set()) for result in self.formula.results]
         rows = self.meter.paced(table.weights.items(), 4)
         return table._replace(weights={tuple(map(restored, r, kinds)): w for r, w in rows})
+
+    def _rival(
+        self, args: Row, parts: list[Part], chances: Sequence[Fraction | int], rolls: int | None
+    ) -> Listing | None:
+        """The quicker way to list the rolls: in arrays or, if there are so many, one by one."""
+        plainly = None
+        if rolls and (rolls <= self.meter.limits.rows or self.handed_on):
+            seconds = min(rolls, _MOST_WAITED_FOR) * _SECONDS_A_ROLL
+            plainly = Listing(seconds, lambda: self.listing().table(args), is_last=True)
+            if seconds < self.meter.seconds_to_arrays():
+                return plainly
+        in_arrays = self.lister(args, parts, chances)
+        is_slower = plainly and in_arrays and in_arrays.seconds > (rolls or 0) * _SECONDS_A_ROLL
+        return plainly if is_slower else in_arrays or plainly
 
     def _rolls(self, sources: list[Source], cases: Sequence[Scenario]) -> int:
         """About how many rows the other way would go through, before any dice that hang on them."""
@@ -161,10 +181,10 @@ class GeneralKernel(Kernel):
                 raise Unsuited
         return found
 
-    def _parts(self, cases: Sequence[list[Dice]]) -> list[_Part]:
+    def _parts(self, cases: Sequence[list[Dice]]) -> list[Part]:
         """A heap for each list, with the sorts of dice that it has in any of the cases."""
         sorts: dict[Row, dict[Any, tuple[Weights, list[int]]]] = {}
-        parts: dict[Row, _Part] = {}
+        parts: dict[Row, Part] = {}
         for at, source in enumerate(self.sources):
             own = sorts.setdefault(key := tuple(source.lists), {})
             for number, case in enumerate(cases):
@@ -180,10 +200,10 @@ class GeneralKernel(Kernel):
                 if source.is_dealt_next and not is_next and self.sources[at - 1].is_dealt_next:
                     raise Unsuited  # an empty hand stands between two others
                 is_deck = source.roll.op == "draw"
-                parts[key] = _Part(source, Heap(list(dice), counts, is_deck, is_next))
+                parts[key] = Part(source, Heap(list(dice), counts, is_deck, is_next))
         return list(parts.values())
 
-    def _is_better_in_stages(self, args: Row, parts: list[_Part]) -> bool:
+    def _is_better_in_stages(self, args: Row, parts: list[Part]) -> bool:
         """Whether the first roll hands on little to the later ones, such as dice of one face."""
         if not self.handed_on:
             return False
@@ -205,35 +225,26 @@ class GeneralKernel(Kernel):
             terms.forget()
 
     def _either_way(
-        self, args: Row, parts: list[_Part], chances: Sequence[Fraction | int], effort: float
-    ) -> WeightTable:
-        """Where many places are read, going by faces or by places may be far the quicker. So they
-        take turns, each turn longer than the last."""
+        self, args: Row, parts: list[Part], chances: Sequence[Fraction | int]
+    ) -> Sweeping:
+        """Where many places are read, going by faces or by places may be far the quicker."""
         by_faces = partial(self._with_places, args, list(parts), chances)
+        ways = {self._in_order(args, parts, chances): _PLACES_WAIT}
         try:
-            return by_faces(_FEW_PLACED, effort)
+            return (yield from by_faces(_FEW_PLACED))
         except Unplaced:
-            ways = [partial(by_faces, _MOST_PLACED), partial(self._in_order, args, parts, chances)]
+            ways[by_faces(_MOST_PLACED)] = 0
         except Unordered:
-            return self._in_order(args, parts, chances, effort)
-        turn = _FIRST_TURN
-        while ways:
-            way = ways.pop(0)
-            try:
-                return way(min(turn, effort) if ways else effort)
-            except Unsuited as error:
-                ways += [way] * bool(ways and type(error) is Slow and turn < effort)
-            turn *= 3
-        raise Unsuited
+            pass
+        return (yield from in_turns(self.meter, ways))
 
     def _with_places(
         self,
         args: Row,
-        parts: list[_Part],
+        parts: list[Part],
         chances: Sequence[Fraction | int],
         most: int,
-        effort: float,
-    ) -> WeightTable:
+    ) -> Sweeping:
         """A card that is read by its place is dealt as a hand of its own, as are those before."""
         while True:
             if sum(part.is_placed for part in parts) > most:
@@ -241,7 +252,8 @@ class GeneralKernel(Kernel):
             heaps = [part.heap for part in parts]
             formula = partial(self._terms, self.formula, args, parts)
             try:
-                return swept(ByFaces, self.context, Problem(heaps, chances, formula), effort)
+                problem = Problem(heaps, chances, formula)
+                return (yield from swept(ByFaces, self.context, problem))
             except Unplaced as unplaced:
                 for at, (source, heap, is_placed) in enumerate(parts):
                     if heap.is_deck and not is_placed and unplaced.sources & 2 << at:
@@ -250,15 +262,15 @@ class GeneralKernel(Kernel):
                         cards = heap.counts[0][0]
                         first = heap._replace(counts=[(1,)] * len(chances))
                         rest = Heap(heap.sorts, [(cards - 1,)] * len(chances), True, True)
-                        halves = [_Part(source, first, True), _Part(source, rest)]
+                        halves = [Part(source, first, True), Part(source, rest)]
                         parts[at : at + 1] = halves[:cards]
                         break
                 else:
                     raise
 
     def _in_order(
-        self, args: Row, parts: list[_Part], chances: Sequence[Fraction | int], effort: float
-    ) -> WeightTable:
+        self, args: Row, parts: list[Part], chances: Sequence[Fraction | int]
+    ) -> Sweeping:
         """Only for lists as they were rolled or drawn, in which each place is like any other."""
         for source, heap, _ in parts:
             is_as_rolled = list(source.lists) == source.roll.targets
@@ -266,10 +278,10 @@ class GeneralKernel(Kernel):
                 raise Unsuited
         formula = partial(self._terms, self.formula, args, parts)
         problem = Problem([part.heap for part in parts], chances, formula)
-        return swept(ByPlaces, self.context, problem, effort)
+        return (yield from swept(ByPlaces, self.context, problem))
 
     def _terms(
-        self, formula: Block, args: Row, parts: list[_Part], terms: Guesser, lengths: Row
+        self, formula: Block, args: Row, parts: list[Part], terms: Guesser, lengths: Row
     ) -> Case:
         values, dice = (
             _Values(zip(self.inputs, args, strict=True)),

@@ -24,6 +24,7 @@ from ..tables import Pass, Row, Weights, WeightTable, add_into
 from .face_order import FaceOrder
 from .guesses import RULED_OUT, Case, Guesser
 from .heaps import Heap, rolls_of
+from .racing import Sweeping
 from .terms import SUMS, TIED, Term, Unplaced, Unsuited, is_a
 
 Layer = dict[Row, dict[Any, int]]  # the cells of each state
@@ -46,33 +47,28 @@ _PLACINGS_A_TERM = 30
 _NOWHERE = (RULED_OUT,)
 
 
-def swept(way: type[Sweep], context: Pass, problem: Problem, effort: float) -> WeightTable:
-    """Raises `Slow` if it takes more terms than `effort`."""
+def swept(way: type[Sweep], context: Pass, problem: Problem) -> Sweeping:
     try:
-        return _raced(context, partial(way, context, problem, True), effort)
+        return (yield from _raced(context, partial(way, context, problem, True)))
     except _BadGuess:
-        return _raced(context, partial(way, context, problem, False), effort)
-
-
-class Slow(Unsuited):
-    """The sweep might end, with more effort."""
+        return (yield from _raced(context, partial(way, context, problem, False)))
 
 
 class _BadGuess(Unsuited):
     """The guesses do not cover the rolls for which the value is not there."""
 
 
-def _raced(context: Pass, in_order: Callable[[int], Sweep], effort: float) -> WeightTable:
+def _raced(context: Pass, in_order: Callable[[int], Sweep]) -> Sweeping:
     sweeps = [in_order(0)]
     try:
-        while sum(one.effort for one in sweeps) < effort:
+        while True:
             sweep = min(sweeps, key=Sweep.work_left)
             is_slow = min(sweep.effort, sweep.work_left() / 2) > _HEAD_START * len(sweeps)
             if is_slow and len(sweeps) < sweep.layout.count:
                 sweeps.append(in_order(len(sweeps)))
             elif table := next(filter(None, islice(sweep.steps, _TURN)), None):
                 return table
-        raise Slow
+            yield
     finally:
         for sweep in sweeps:
             sweep.terms.forget()

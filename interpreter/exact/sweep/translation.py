@@ -7,20 +7,21 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 from houserule.dsl.core.dice import Failure, window
 from houserule.dsl.core.nodes import Site
+from houserule.ir.codegen import compile_block, site_of
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp
 from houserule.runtime.primitives import PRIMITIVES
 from houserule.runtime.primitives.table import SCALAR, TEST
-from houserule.runtime.run import Spent
+from houserule.runtime.run import Run, Spent
 
 from ..tables import Pass
 from .list_order import ListOrder, face_of, is_list
 from .list_terms import Entry
-from .terms import TIED, Term, Unplaced, Unsuited, is_a
+from .terms import TIED, Term, Unordered, Unplaced, Unsuited, is_a
 
 Values = dict[Temp, Any]
 _FACTORS = {"add": (1, 1), "sub": (1, -1), "neg": (-1,), "number": (1,)}
@@ -41,7 +42,7 @@ def by_first(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, list[Any]]:
 class Translator(ListOrder):
     """A method named `_on_` and a primitive gives the term for that primitive."""
 
-    remembered = (*ListOrder.remembered, "function", "operation")
+    remembered = (*ListOrder.remembered, "function", "operation", "_played")
 
     def __init__(self, context: Pass, is_falling: bool) -> None:
         super().__init__(context.meter)
@@ -56,18 +57,59 @@ class Translator(ListOrder):
         return self._first(checks), self._read(block.results, values)
 
     def step(self, statement: Statement, values: Values) -> Any:
-        args = self._read(statement.args, values)
-        if statement.op == "branch":
-            check, results = self._branch(statement, args[0], values)
-        elif statement.op == "each":
-            check, results = self._each(statement.blocks[0], args, values)
-        elif statement.blocks:
-            raise Unsuited
-        else:
-            check = self._check(statement, args) if statement.fails else 0
-            results = [self.operation(statement.op, *args)]
+        try:
+            check, results = self._translated(statement, values)
+        except Unsuited as error:
+            if isinstance(error, Unordered):
+                raise
+            check, results = self._as_a_whole(statement, values)
         values.update(zip(statement.targets, results, strict=True))
         return check
+
+    def _translated(self, statement: Statement, values: Values) -> tuple[Any, list[Any]]:
+        args = self._read(statement.args, values)
+        if statement.op == "branch":
+            return self._branch(statement, args[0], values)
+        if statement.op == "each":
+            return self._each(statement.blocks[0], args, values)
+        if statement.blocks:
+            raise Unsuited
+        check = self._check(statement, args) if statement.fails else 0
+        return check, [self.operation(statement.op, *args)]
+
+    def _as_a_whole(self, statement: Statement, values: Values) -> tuple[Any, list[Any]]:
+        """Any statement can wait until all that it reads is known, and then run as in play."""
+        reads = [self.listed(values[read]) for read in dict.fromkeys(statement.reads)]
+        outcome = self.applied(self._played(statement), *reads)
+        check, *results = (
+            self.applied(operator.getitem, outcome, at) for at in range(1 + len(statement.targets))
+        )
+        return check if statement.fails else 0, results
+
+    def _played(self, statement: Statement) -> Callable[..., Any]:
+        """From what it reads, to its check and its targets."""
+        reads, limits = dict.fromkeys(statement.reads), self.meter.limits
+        function = compile_block(Block(reads, [statement], statement.targets), records=True)
+
+        @cache
+        def outcome(*values: Any) -> tuple[Any, ...]:
+            run = Run(limits)
+            try:
+                return 0, *function(run, *values)
+            except Failure as error:
+                return self._number(error, statement.site), *[None] * len(statement.targets)
+            finally:
+                self.meter.spend(10 + limits.work - run.work)
+
+        return outcome
+
+    def _number(self, error: Failure, site: Site | None) -> int:
+        if isinstance(error, Spent):
+            raise Unsuited from None
+        if (key := (site := site_of(error) or site, error.message)) not in self.numbered:
+            self.failures.append((error, site))
+            self.numbered[key] = len(self.failures)
+        return self.numbered[key]
 
     def _read(self, atoms: Sequence[Atom], values: Values) -> list[Any]:
         return [atom.value if isinstance(atom, Fixed) else values[atom] for atom in atoms]
@@ -103,13 +145,8 @@ class Translator(ListOrder):
         def failure(*values: Any) -> int:
             try:
                 self._primitive(statement.op)(*values)
-            except Spent:
-                raise Unsuited from None
             except Failure as error:
-                if (key := (statement.site, error.message)) not in self.numbered:
-                    self.failures.append((error, statement.site))
-                    self.numbered[key] = len(self.failures)
-                return self.numbered[key]
+                return self._number(error, statement.site)
             return 0
 
         if statement.op == "present":

@@ -8,6 +8,7 @@ Arithmetic, tests and the common operations on short lists have array forms. Any
 run as plain Python, once for each distinct value that it reads.
 """
 
+from . import groups  # noqa: F401 (its forms)
 from .distinct import distinct
 from .evaluate import Evaluator, for_columns
 from .kinds import Coded, Column, Numbers, column_of, numbers, taken, values_of, whole_numbers

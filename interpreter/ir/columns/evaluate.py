@@ -6,8 +6,9 @@ take it that gathering them is worth the cost. A loop gathers its lanes as they 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ from ..shapes import UNREACHED
 from ..shelving import with_shelves
 from .arithmetic import updates_known_list
 from .choosing import blend, choose
-from .distinct import most_rows, tighten
+from .distinct import most_rows, spans_of, tighten
 from .kinds import Coded, Column, Numbers, Slots, both, mask_of, moved, negated, numbers, taken
 from .lanes import FORMS, Batch, Form, Lanes, Numbering, Unsure
 from .lists import side_by_side
@@ -31,6 +32,7 @@ from .lookups import Lookup
 from .ordering import Ordered, in_one_order
 from .plain import Plain
 from .shelves import Crowded
+from .stacking import stacked, stacked_masks, unstacked
 from .tabulating import MOST_ROWS, STRETCH, Stretches, cut, share_picks, with_stretches
 
 Values = dict[Atom, Column]
@@ -41,6 +43,7 @@ _FEW_CODES = 200
 _FEW_ROWS = 512
 _FEW_LANES = 24
 _BYTES_A_LANE, _MOST_HEAP = 128, 30 << 20
+_STACKED_LANES, _STACKED_CELLS, _FEWEST_STACKED = 1 << 18, 1 << 23, 5
 _LANES_TO_CUT_BY = 2000
 _TURNS_BETWEEN_CHECKS = 32
 _LIGHT = "not", "eq", "ne", "lt", "le", "gt", "ge"
@@ -90,7 +93,7 @@ class Evaluator:
         self.tails: dict[Statement, Statement] = {}
         self.stretches: Stretches = {}
         self.plain = Plain(limits)
-        self.is_careful = False
+        self.is_careful, self.is_random = False, any(one.random for one in block.statements)
         # These bear on the order of a batch's dice, so they must not outlast it.
         self.cuts: dict[Statement, Block] = {}
         self.lookups: dict[Statement, Lookup] = {}
@@ -120,8 +123,9 @@ class Evaluator:
             except Crowded:
                 block = self.block
             finally:
-                self.cuts.clear()
-                self.lookups.clear()
+                if self.is_random:
+                    self.cuts.clear()
+                    self.lookups.clear()
 
     def _plan(self, block: Block) -> _Plan:
         if block not in self.plans:
@@ -257,18 +261,53 @@ class Evaluator:
         if not (lists := unsorted or side_by_side(args)):
             return None
         rows, flags, is_packed = [], [], lists[0].is_packed
-        for slot, flag in enumerate(lists[0].flags):
-            values.update(zip(block.params, (one.items[slot] for one in lists), strict=True))
-            inner = lanes.where(flag)
-            inner.charge("work", block.cost + 1)
-            keep, *results = self._within(block, values, inner)
+        for flag, (keep, *results) in zip(
+            lists[0].flags, self._turns(statement, lists, values, lanes), strict=True
+        ):
             rows.append(results)
             flags.append(both(flag, mask_of(keep)))
-            is_packed = is_packed and (flags[-1] is flag or not inner.count)
+            is_packed = is_packed and (flags[-1] is flag or keep is UNREACHED)
         made = [[row[at] for row in rows] for at in range(len(statement.targets))]
         if unsorted and isinstance(args[0], Ordered):
             return [args[0].like(items, flags) for items in made]
         return [Slots(items, flags, is_packed) for items in made]
+
+    def _turns(
+        self, each: Statement, lists: list[Slots], values: Values, lanes: Lanes
+    ) -> Iterator[list[Column]]:
+        """The results of its block for each slot."""
+        block, count = each.blocks[0], len(lists[0].flags)
+        cells = 1 + len(spans_of(_read(self._plan(block).reads, values)))
+        together = min(_STACKED_LANES, _STACKED_CELLS // cells) // lanes.size
+        if each.random or lanes.batch.is_careful or min(together, count) < _FEWEST_STACKED:
+            together = 1
+        for start in range(0, count, together):
+            some = range(start, min(count, start + together))
+            if len(some) > 1 and (found := self._stacked(block, lists, some, values, lanes)):
+                yield from (unstacked(found, at, lanes.size) for at in range(len(some)))
+                continue
+            for slot in some:
+                values.update(zip(block.params, (one.items[slot] for one in lists), strict=True))
+                inner = lanes.where(lists[0].flags[slot])
+                inner.charge("work", block.cost + 1)
+                yield self._within(block, values, inner)
+            lanes.batch.check()
+
+    def _stacked(
+        self, block: Block, lists: list[Slots], some: range, values: Values, lanes: Lanes
+    ) -> list[Column] | None:
+        found = (stacked(one.items[some.start : some.stop], lanes.size) for one in lists)
+        if len(items := list(takewhile(bool, found))) < len(lists):
+            return None
+        names, size, outer = self._plan(block).reads, lanes.size * len(some), lanes.batch
+        reads = moved(_read(names, values), lambda array: np.tile(array, len(some)))
+        inner: Values = dict(zip([*block.params, *names], [*items, *reads], strict=True))  # type: ignore[list-item]
+        live = stacked_masks([both(lanes.live, lists[0].flags[at]) for at in some], lanes.size)
+        batch = Batch(self.limits, size, None, outer.check, is_careful=False)
+        results = self._within(block, inner, Lanes(batch, Numbering(size), live))
+        lanes.charge("work", len(some) * (batch.spent["work"] + block.cost + 1))
+        outer.check()
+        return results
 
     def _loop(self, statement: Statement, values: Values, lanes: Lanes) -> list[Column]:
         block = statement.blocks[0]

@@ -37,7 +37,7 @@ from .kinds import (
 )
 from .lanes import FORMS, Form, Lanes, form
 
-_FEW_SLOTS = 10
+_FEW_SLOTS, _MOST_MEETINGS = 10, 1_000
 
 
 def on_list(function: Form) -> Form:
@@ -295,13 +295,19 @@ def _apart(lanes: Lanes, ours: Column, theirs: Column, *_: Column) -> Column | N
 @form
 def _unique(lanes: Lanes, items: Column, by: Column) -> Column | None:
     found = side_by_side([items, by])
-    if (
-        not found
-        or len(found[0].items) > 4 * _FEW_SLOTS
-        or not (keys := comparable(found[1].items))
-    ):
+    if not found or not (keys := comparable(found[1].items)):
         return None
     flags: list[Mask] = []
+    low = min(key.low for key in keys)
+    if (span := max(key.high for key in keys) - low) < min(62, 4 * len(keys)):
+        seen = np.zeros(lanes.size, dtype := width(0, 2 << span))  # a bit for each key
+        for key, flag in zip(keys, found[0].flags, strict=True):
+            bit = dtype.type(1) << key.shifted(-low).cast(dtype)
+            flags.append(both(flag, seen & bit == 0))
+            seen |= bit if flag is True else bit * flag
+        return Slots(found[0].items, flags)
+    if len(keys) > 4 * _FEW_SLOTS:
+        return None
     for key, flag in zip(keys, found[0].flags, strict=True):
         for earlier, kept in zip(keys, flags, strict=False):
             flag = both(flag, negated(both(kept, _same_numbers(key, earlier))))
@@ -313,7 +319,7 @@ def _unique(lanes: Lanes, items: Column, by: Column) -> Column | None:
 def _without(lanes: Lanes, items: Column, by: Column, removed: Column) -> Column | None:
     """Dice are left to play's own rule, as one without a twin takes another's place."""
     found, gone = side_by_side([items, by]), slots(removed)
-    if not found or not gone or len(gone.items) * len(found[0].items) > _FEW_SLOTS**2:
+    if not found or not gone or len(gone.items) * len(found[0].items) > _MOST_MEETINGS:
         return None
     if any(map(slots, gone.items)) or not (keys := comparable([*gone.items, *found[1].items])):
         return None

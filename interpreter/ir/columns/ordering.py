@@ -20,13 +20,16 @@ from .kinds import (
     Mask,
     Numbers,
     Slots,
+    both,
     coded,
     constant,
     either,
     mask_of,
+    negated,
     numbers,
     settled,
     slots,
+    truths,
     width,
 )
 from .lanes import FORMS, Lanes, form
@@ -217,6 +220,11 @@ def _followed(
     return found
 
 
+def sorted_slots(lanes: Lanes, items: Slots) -> Slots | None:
+    """Highest first."""
+    return _ordered(lanes, items, items, descending=True)
+
+
 @form
 def _arrange(lanes: Lanes, items: Column, by: Column, descending: Column) -> Column | None:
     return _ordered(lanes, items, by, descending.value) if type(descending) is Fixed else None
@@ -233,7 +241,7 @@ def _plain(items: Slots) -> list[Numbers] | None:
 def _sort(lanes: Lanes, items: Slots) -> Column | None:
     items = packed(items) if len(items.items) > _MOST_SPARSE else items
     if not (found := _plain(items)):
-        return _ordered(lanes, items, items, descending=True)
+        return sorted_slots(lanes, items)
     arrays, floor = _arrays(found, items.flags, lanes.size)
     low, high = floor + items.is_full, max(one.high for one in found)
     faces = [settled(Numbers(array, low, high)) for array in _descending(arrays)]
@@ -248,7 +256,15 @@ def _leading(lanes: Lanes, items: Slots, default: Column) -> Column:
 def _extreme(name: str, lanes: Lanes, whole: Column, default: Column) -> Column | None:
     if not (items := slots(whole)):
         return None
-    if not (found := _plain(items := items.in_any_order())):
+    items = items.in_any_order()
+    if items.items and all(type(one) is Numbers and one.is_truth for one in items.items):
+        deciding = (
+            mask_of(one) if name == "larger" else negated(mask_of(one)) for one in items.items
+        )
+        is_decided = reduce(either, map(both, items.flags, deciding))
+        truth = settled(truths(is_decided if name == "larger" else negated(is_decided)))
+        return blend(reduce(either, items.flags), truth, default)
+    if not (found := _plain(items)):
         ordered = _ordered(lanes, items, items, descending=name == "larger")
         return ordered and _leading(lanes, ordered, default)
     ends = [end for one in found for end in (one.low, one.high)]

@@ -4,7 +4,7 @@ import random
 from fractions import Fraction
 
 import pytest
-from brute_force import FAULT, TooMany, brute_force, frozen
+from brute_force import hold_to_brute_force
 from generated_rules import (
     card_rule,
     chain_rule,
@@ -26,11 +26,13 @@ def sweep_everything(monkeypatch, order):
     """Gives a list that gains an item for each sweep that ends."""
     ended = []
 
-    def in_one_order(context, make, effort):
+    def in_one_order(context, make):
         ended.append(next(filter(None, make(order).steps)))
+        yield
         return ended[-1]
 
     monkeypatch.setattr(kernel, "FEW_ROLLS", 0)
+    monkeypatch.setattr(kernel.GeneralKernel, "_rival", lambda *_: None)
     monkeypatch.setattr(grids, "FEWEST_CARDS", 0)
     monkeypatch.setattr(chained_rolls, "FEWEST_DICE", 0)
     if order in (1, 2):
@@ -38,21 +40,6 @@ def sweep_everything(monkeypatch, order):
         monkeypatch.setattr(by_faces, "_WORTHWHILE", 1)
     monkeypatch.setattr(residuals, "_raced", in_one_order)
     return ended
-
-
-def hold_to_brute_force(text):
-    rules = houserule.loads(text)
-    try:
-        wanted, _ = brute_force(rules, "main", most_sequences=800)
-    except TooMany:
-        return
-    if FAULT in wanted:
-        with pytest.raises(houserule.Error, match=r"chance of|always") as raised:
-            rules.odds("main")
-        assert not isinstance(raised.value, houserule.LimitError)
-    else:
-        found = {frozen(key): chance for key, chance in rules.odds("main").items()}
-        assert sorted(map(repr, found.items())) == sorted(map(repr, wanted.items())), text
 
 
 @pytest.mark.parametrize("order", range(4))
@@ -83,7 +70,8 @@ def test_second_rolls_together_with_the_first_and_after_it(monkeypatch, order, f
 
 def test_faces_and_places_take_turns_until_one_ends(monkeypatch):
     monkeypatch.setattr(kernel, "_FEW_PLACED", 0)
-    monkeypatch.setattr(kernel, "_FIRST_TURN", 1)
+    monkeypatch.setattr(kernel, "_PLACES_WAIT", 0)
+    monkeypatch.setattr(kernel.GeneralKernel, "_rival", lambda *_: None)
     hold_to_brute_force(
         "rules:\n  main:\n    steps:\n      h: draw(0..5, 4)\n"
         "      x: count(count(unique(h[i] // 2 for i in 1..n)) == n for n in 1..4)\n"

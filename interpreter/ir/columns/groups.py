@@ -1,0 +1,90 @@
+"""Array forms that take a list's items together: its sets, runs, choices and running totals."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations
+from math import comb
+
+from ..graph import Fixed
+from .arithmetic import calculate
+from .choosing import blend_numbers
+from .kinds import Column, Mask, Numbers, Slots, both, constant, negated, numbers, settled
+from .lanes import Lanes
+from .lists import on_list, packed, size_of
+from .ordering import sorted_slots
+
+_MOST_FACES = 128
+
+
+def _tallies(items: Slots) -> dict[int, Numbers] | None:
+    """How many items show each face, from the lowest up."""
+    items = items.in_any_order()
+    dice = [die for item in items.items if (die := numbers(item)) and not die.is_truth]
+    if not dice or len(dice) < len(items.items):
+        return None
+    faces = range(min(die.low for die in dice), max(die.high for die in dice) + 1)
+    if len(faces) > _MOST_FACES:
+        return None
+    pairs = list(zip(dice, items.flags, strict=True))
+    return {
+        face: size_of(Slots(dice, [both(flag, die.equals(face)) for die, flag in pairs]))
+        for face in faces
+    }
+
+
+@on_list
+def _sets(lanes: Lanes, items: Slots) -> Column | None:
+    if not (tallies := _tallies(items)):
+        return None
+    found = []
+    for face, size in tallies.items():
+        if not (total := calculate("mul", size, constant(face))):
+            return None
+        found.append(Slots([settled(size), Fixed(face), settled(total)]))
+    return sorted_slots(lanes, Slots(found, [size.exceeds(0) for size in tallies.values()]))
+
+
+@on_list
+def _runs(lanes: Lanes, items: Slots) -> Column | None:
+    if not (tallies := _tallies(items)):
+        return None
+    shown: list[Mask] = [size.exceeds(0) for size in tallies.values()]
+    found, size, total = [], constant(0), constant(0)
+    for high, is_shown in zip(tallies, shown, strict=True):
+        size = blend_numbers(is_shown, size.shifted(1), constant(0))
+        total = blend_numbers(is_shown, total.shifted(high), constant(0))
+        if not (low := calculate("sub", constant(high + 1), size)):
+            return None
+        found.append(Slots([settled(size), Fixed(high), settled(low), settled(total)]))
+    return sorted_slots(
+        lanes, Slots(found, list(map(both, shown, map(negated, [*shown[1:], False]))))
+    )
+
+
+@on_list
+def _choices(lanes: Lanes, items: Slots, count: Column) -> Column | None:
+    if type(count) is not Fixed or not 0 < count.value <= len((items := packed(items)).items) <= 64:
+        return None
+    if comb(len(items.items), count.value) * (count.value + 1) > lanes.batch.limits.items:
+        return None
+    if not lanes.fits(comb(len(items.items), count.value)):
+        return None
+    ways = list(combinations(range(len(items.items)), count.value))
+    found = [Slots([items.items[at] for at in way]) for way in ways]
+    return Slots(found, [items.flags[way[-1]] for way in ways])
+
+
+@on_list
+def _running(lanes: Lanes, items: Slots) -> Column | None:
+    def totals() -> Iterator[Column]:
+        total: Numbers | None = constant(0)
+        for item, flag in zip(items.items, items.flags, strict=True):
+            if not (term := numbers(item)) or term.is_truth or not total:
+                return
+            term = blend_numbers(flag, term, constant(0))
+            if total := calculate("add", total, term, largest=lanes.batch.largest):
+                yield settled(total)
+
+    found = list(totals())
+    return Slots(found, items.flags, items.is_packed) if len(found) == len(items.items) else None
