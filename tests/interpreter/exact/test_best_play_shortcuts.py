@@ -225,3 +225,41 @@ components._FEW_EDGES = 0
 houserule.loads({TEXT!r}).odds("tiles", best=True)
 sys.exit("scipy" in sys.modules)"""
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+NUMBERS = """
+rules:
+  sums:
+    start: {{n: {start}, is_odd: false, turn: 0}}
+    steps:
+      more: {{choose: 0..2}}
+      roll: 1d3
+      next: {formula}
+    updates: {{n: next, is_odd: is_odd != (next > n), turn: turn + 1}}
+    until: turn == 3
+    result: next * 3 + (is_odd + (roll > 1))
+    goal: most next
+"""
+
+
+@pytest.mark.parametrize(
+    ("start", "formula"),
+    [
+        (0, "max(0, n + roll - more * 2)"),
+        (4, "n - roll + more // 2"),  # in time it is negative
+        (3, "(n + roll) * (more + 30)"),  # in time it is too large to be its own code
+        (9, "n * 4000 * roll * 4000 * 4000 * 4000 * 4000 * 4000 % 4001 + more"),
+        (7, "if more > 0 then n % more + roll else n // 2"),
+        (5, "if more == 2 then n / 2 + roll else abs(n - roll * 3)"),
+    ],
+)
+def test_numbers_that_are_their_own_codes_change_no_odds(monkeypatch, start, formula):
+    text = NUMBERS.format(start=start, formula=formula)
+    found = [dict(houserule.loads(text).odds("sums", within=one)) for one in (None, 1e-9)]
+    truths = houserule.loads(text).odds("sums", of="is_odd", within=1e-9)
+    assert {type(value) for value in truths} == {bool}
+    monkeypatch.setattr(exploring, "_LITERAL_BITS", 0)
+    monkeypatch.setattr(exploring, "formula_of", lambda *_: None)
+    plain = dict(houserule.loads(text).odds("sums"))
+    assert found[0] == plain
+    assert found[1] == pytest.approx(plain, abs=1e-9)

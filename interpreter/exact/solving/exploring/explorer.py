@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -33,12 +34,16 @@ from ..graphs.numbering import (
     parts,
     spans,
 )
+from .formulas import formula_of
 from .in_bulk import InBulk
 from .stages import Stage
 
 _BYTES_AN_EDGE, _BYTES_A_NODE = 14, 24
 _PAST_THE_CUT = -1
+_SITUATIONS = "roll", "decide", "round", "end"
+_LITERAL_BITS, _KEY_BITS = 12, 48
 _ENOUGH_TO_TELL = 500  # cases, none of them met twice, show that storing more would save nothing
+_SAMPLED = 3  # of each lot of new values, to guess at their size
 _FEW_COLUMNS = 8  # are quicker at full width, which is what look-ups take
 
 
@@ -56,7 +61,7 @@ class Cases:
     def __init__(self, reads: Sequence[Temp], books: dict[Temp, Codebook], outputs: int) -> None:
         self.reads, self.numbers = reads, RowNumbers([books[read] for read in reads])
         self.outputs = [Growing() for _ in range(outputs)]
-        self.work: Callable[..., Any] | None = None
+        self.table_of: Callable[..., Any] | None = None
         self.has_cut = self.has_repeats = False
 
     def number(self, batch: Batch) -> tuple[Array, int | None]:
@@ -75,7 +80,15 @@ class Explorer:
     ) -> None:
         self.stages, self.context, self.meter = stages, context, context.meter
         self.aim_of, self.most = aim_of, most
-        self.books: defaultdict[Temp, Codebook] = defaultdict(Codebook)
+        # A literal book has codes to spare, which must not make the keys of situations too long.
+        widest = max(len(stage.live) for stage in stages if stage.kind in _SITUATIONS)
+        most_literal = 1 << min(_LITERAL_BITS, _KEY_BITS // max(1, widest))
+        self.books = defaultdict[Temp, Codebook](partial(Codebook, most_literal))
+        self.formulas = {
+            stage: formula_of(stage.block, self.books, self.meter.limits.digits)
+            for stage in stages
+            if stage.kind == "work"
+        }
         self.in_bulk = InBulk(self.books, context)
         self.cases: dict[Any, Cases] = {}
         self.situations: dict[Stage, RowNumbers] = {}
@@ -117,7 +130,7 @@ class Explorer:
         there in narrow columns if it has many."""
         edges, columns = batch.edges, {temp: batch.columns[temp] for temp in stage.live}
         if len(edges) > MOST_AT_ONCE // 8:
-            if stage.kind in ("work", "move", "select", "split"):
+            if stage.kind not in _SITUATIONS:
                 self.urgent.append(stage)
             elif len(columns) > _FEW_COLUMNS:
                 for temp, codes in columns.items():
@@ -143,13 +156,16 @@ class Explorer:
     ) -> Array:
         """A number for the value that an atom has in each row."""
         if isinstance(atom, Fixed):
-            return np.full(len(batch.edges), change([atom.value])[0])
+            return np.array(change([atom.value])).repeat(len(batch.edges))
         (table,), values = self._cases(key, (), 1).outputs, self.books[atom].values
         if table.size < len(values):
             table.extend(change(values[table.size :]))
         return table.room.take(batch.columns[atom])
 
     def _recoded(self, atom: Atom, book: Codebook, batch: Batch) -> Array:
+        if isinstance(atom, Temp) and (own := self.books[atom]).is_literal:
+            if book.reaches(len(own.values) - 1, own.has_truths):
+                return batch.columns[atom]
         return self._mapped((atom, book), atom, batch, book.encode)
 
     def _move(self, stage: Stage, batch: Batch) -> None:
@@ -159,6 +175,9 @@ class Explorer:
 
     def _arms(self, stage: Stage, batch: Batch, count: int) -> Array:
         """Which of so many arms the stage's first argument picks in each row."""
+        if isinstance(picker := stage.args[0], Temp) and (book := self.books[picker]).is_literal:
+            if len(book.values) <= count:
+                return batch.columns[picker]
 
         def arm_of(value: int) -> int:
             try:
@@ -166,7 +185,7 @@ class Explorer:
             except (Undecided, TypeError):  # an endless roll, or a value that never comes here
                 return _PAST_THE_CUT
 
-        return self._mapped(stage, stage.args[0], batch, lambda some: list(map(arm_of, some)))
+        return self._mapped(stage, picker, batch, lambda some: list(map(arm_of, some)))
 
     def _select(self, stage: Stage, batch: Batch) -> None:
         results, width, columns = stage.args[1:], len(stage.targets), dict(batch.columns)
@@ -194,6 +213,11 @@ class Explorer:
             self._uncut(batch, arms == _PAST_THE_CUT)
 
     def _work(self, stage: Stage, batch: Batch) -> None:
+        if formula := self.formulas[stage]:
+            if (made := formula(batch.columns)) is not None:
+                self._send(stage.next[0], Batch(batch.edges, batch.columns | made))
+                return
+            self.formulas[stage] = None
         cases = self._cases(stage, stage.args, 1 + len(stage.targets))
         known = [len(self.books[target].values) for target in stage.targets]
         if cases.numbers.size > _ENOUGH_TO_TELL and not cases.has_repeats:
@@ -213,8 +237,7 @@ class Explorer:
         self._give(stage, cases, numbers, batch)
 
     def _one_by_one(self, stage: Stage, cases: Cases, first: int) -> list[Row | None]:
-        work = cases.work = cases.work or self.context.compile(stage.block)
-        results: list[Row | None] = []
+        work, results = self.in_bulk.compiled(stage.block), list[Row | None]()
         for row in self.meter.paced(cases.numbers.rows(first), 4):
             try:
                 results.append(work(*row))
@@ -246,7 +269,8 @@ class Explorer:
         """For so many cases, and for what each target's book has gained since it had `known`."""
         for target, before in zip(stage.targets, known, strict=True):
             new = self.books[target].values[before:]
-            self.meter.keep(bytes_of_values(new) if new else 0, count)
+            sample = new[:: -1 - len(new) // _SAMPLED]
+            self.meter.keep(bytes_of_values(sample) * len(new) // len(sample) if new else 0, count)
 
     def _give(self, stage: Stage, cases: Cases, results: Array, batch: Batch) -> None:
         """Send a batch on with the targets that these results hold."""
@@ -317,9 +341,12 @@ class Explorer:
 
     def _round(self, stage: Stage, batch: Batch) -> None:
         for earned in stage.args:
-            codes = self._recoded(earned, self.amounts, batch)
-            self.earns.widen(len(self.amounts.values))
-            self.earns.room[batch.edges] = codes
+            cases = self._cases(stage, [earned], 1)  # so that only what is earned is an amount
+            (codes,), (numbers, first) = cases.outputs, cases.number(batch)
+            if first is not None:
+                codes.extend(self.amounts.encode(row[0] for row in cases.numbers.rows(first)))
+                self.earns.widen(len(self.amounts.values))
+            self.earns.room[batch.edges] = codes.room.take(numbers)
         if stage.next[0].kind == "roll":  # which tells situations apart in just the same way
             self._roll(stage.next[0], batch, is_counted=True)
             return
@@ -334,11 +361,12 @@ class Explorer:
             (stage, "sizes"), options, new, lambda some: [len(x or ()) for x in some]
         )
         aims = self._mapped((stage, "aims"), seat, new, lambda some: list(map(self.aim_of, some)))
-        self.books[stage.targets[0]].encode(range(sizes.max(initial=0)))  # a position is its code
+        positions = self.books[stage.targets[0]]  # each of which is its own code
+        positions.encode(range(len(positions.values), sizes.max(initial=0)))
         for part, _ in parts(firsts(sizes)):
             edges, following = self._add_nodes(sizes[part], aims[part]), stage.next[0]
             columns = _repeated(new, part, sizes, following)
-            columns[stage.targets[0]] = spans(np.zeros_like(sizes[part]), sizes[part])
+            columns[stage.targets[0]] = spans(0, sizes[part])
             self._send(following, Batch(edges, columns))
             self._hurry()
 
@@ -361,7 +389,7 @@ class Explorer:
             self._hurry()
 
     def _tabulate(self, stage: Stage, cases: Cases, unseen: list[Row]) -> None:
-        table_of = cases.work = cases.work or planning.plan(self.context, stage.block).table
+        table_of = cases.table_of = cases.table_of or planning.plan(self.context, stage.block).table
         chances, first, size = cases.outputs[-3:]
         results: list[Row | None] = []
         starts, before = [], len(self.weights)

@@ -7,26 +7,26 @@ and leaves the cases, with any fault in them, to plain Python.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from itertools import chain
 from operator import itemgetter
 
 import numpy as np
 
 from houserule.dsl.core.dice import Failure
-from houserule.exact.tables import Pass
+from houserule.exact.tables import Pass, Row
 from houserule.ir.columns import Evaluator, distinct, whole_numbers
 from houserule.ir.columns.lanes import FORMS
 from houserule.ir.graph import Block, Fixed, Statement, Temp, everything_in, temps
 from houserule.runtime.run import Fault
 
-from ..graphs.numbering import Array, Codebook, Growing, RowNumbers, firsts, parts, spans
-from .sublists import Likeness, Passing, Removal, Sublists
+from ..graphs.numbering import WHOLE, Array, Codebook, Growing, RowNumbers, firsts, parts, spans
+from .sublists import Passing, Removal, Sublists
 
 Books = Mapping[Temp, Codebook]
 Way = Callable[[Sequence[Array]], list[Array] | None]
 
 _MANY_CASES = 200
-_WHOLE = {int, bool}
 _LONG_LIST = 4
 
 
@@ -58,6 +58,7 @@ class InBulk:
         self.books, self.context = books, context
         self.ways: dict[Statement, list[Way]] = {}
         self.sublists: dict[Temp, Sublists] = {}
+        self.compiled = cache(context.compile)
 
     def results(self, block: Block, columns: Sequence[Array]) -> list[Array] | None:
         if self.context.overrides:  # arrays know nothing of endless rolls
@@ -81,12 +82,13 @@ class InBulk:
             count = next((one.value for one in size if isinstance(one, Fixed)), 1)
             sift = context.compile(_sifting_masks(statements, items, others))
             passing = Passing(lists, count, [books[temp] for temp in others], sift)
-            yield _Alike(block, books, context, lists, passing, [items, *others])
-            yield _Sieve(block, books, context)
+            yield _Alike(block, books, self.compiled(block), passing, [items, *others])
+            sieve = cache(partial(_Sieve, block, books, context))  # which is seldom needed
+            yield lambda columns: sieve()(columns)
         elif is_removal(statements):
             items, _, removed = statements[0].reads
-            removal = Removal(lists := self._sublists(items), books[removed])
-            yield _Alike(block, books, context, lists, removal, [items, removed])
+            removal = Removal(self._sublists(items), books[removed])
+            yield _Alike(block, books, self.compiled(block), removal, [items, removed])
         elif {one.op for one in everything_in(statements)} <= {"branch", *FORMS}:
             yield _Columns(block, books, context)
 
@@ -110,33 +112,27 @@ class _Alike:
         self,
         block: Block,
         books: Books,
-        context: Pass,
-        lists: Sublists,
-        likeness: Likeness,
+        work: Callable[..., Row],
+        likeness: Passing | Removal,
         reads: list[Temp],
     ) -> None:
-        self.lists, self.likeness, self.meter = lists, likeness, context.meter
-        self.at, self.reads = list(map(block.params.index, reads)), [books[one] for one in reads]
-        self.work = context.compile(Block(reads, block.statements, block.results))
+        self.likeness, self.lists, self.work = likeness, likeness.lists, work
+        self.at, self.reads = list(map(block.params.index, reads)), [books[t] for t in block.params]
         self.targets = [(books[temp], Growing()) for temp in temps(block.results)]
-        self.known = Codebook()
+        self.known = RowNumbers(likeness.books)
 
     def __call__(self, columns: Sequence[Array]) -> list[Array] | None:
-        lists, *others = columns = [columns[at] for at in self.at]
+        (lists, *others), meter = (columns[at] for at in self.at), self.lists.meter
         masks = self.lists.masks_of(lists)
         if masks is None or (keys := self.likeness(masks, others)) is None:
             return None
-        kind_of, kinds = distinct([whole_numbers(keys)], len(keys))
-        before, examples = len(self.known.values), np.empty(len(kinds), np.intp)
-        examples[kind_of.index()] = np.arange(len(keys))
-        numbers = np.array(self.known.encode(map(itemgetter(0), kinds)))
-        new = examples[numbers >= before]
-        self.meter.keep(100 * len(new), len(keys) // 4)
+        numbers, new = self.known.number(keys, len(masks))
+        meter.keep(100 * len(new), len(masks) // 4)
         values = (book.decode(one[new]) for book, one in zip(self.reads, columns, strict=True))
-        results = [self.work(*row) for row in self.meter.paced([*zip(*values, strict=True)], 4)]
+        results = [self.work(*row) for row in meter.paced([*zip(*values, strict=True)], 4)]
         for (book, codes), made in zip(self.targets, zip(*results, strict=True), strict=False):
             codes.extend(book.encode(made))
-        return [codes.room.take(numbers).take(kind_of.index()) for _, codes in self.targets]
+        return [codes.room.take(numbers) for _, codes in self.targets]
 
 
 class _Columns:
@@ -151,9 +147,9 @@ class _Columns:
         count, args = len(columns[0]), []
         try:
             for (book, numbers, types), codes in zip(self.reads, columns, strict=True):
-                if types <= _WHOLE:
+                if types <= WHOLE:
                     types.update(map(type, unseen := book.values[numbers.size :]))
-                if not types <= _WHOLE:
+                if not types <= WHOLE:
                     return None  # lists take longer to lay out in columns than to go through
                 numbers.extend(np.array(unseen, np.int64))
                 array = numbers.room.take(codes)

@@ -4,8 +4,8 @@ A hand of cards or a row of tiles is always a *sublist* of the one it began as, 
 can stand for it. Of [1, 2, 3, 4], the list [1, 3] is 0b0101. Then `without(tiles, shut)` clears
 some bits, and the many cases that leave the same mask are worked out only once.
 
-A *likeness* takes the cases' masks, and the codes of what else the stage reads. It gives numbers
-that are equal only where the results are, or None if it would save nothing.
+A *likeness* takes the cases' masks, and the codes of what else the stage reads. It gives columns
+of codes in its `books`, whose rows are equal only where the results are, or None to give up.
 """
 
 from __future__ import annotations
@@ -21,8 +21,6 @@ import numpy as np
 from houserule.runtime.meter import Meter
 
 from ..graphs.numbering import Array, Codebook, Growing, RowNumbers, firsts, parts, spans
-
-Likeness = Callable[[Array, list[Array]], Array | None]
 
 _LONGEST = 30
 _NO_SUBLIST = -1
@@ -48,6 +46,13 @@ class Sublists:
             found[item] |= 1 << at
         return found
 
+    @cached_property
+    def book_of_masks(self) -> Codebook:
+        """Each mask is its own code."""
+        book = Codebook()
+        book.values = range(1 << len(self.whole))  # type: ignore[assignment]
+        return book
+
     def masks_of(self, codes: Array) -> Array | None:
         unseen = self.meter.paced(self.book.values[self.masks.size :], len(self.whole))
         self.masks.extend(list(map(self._mask, unseen)))
@@ -68,9 +73,9 @@ class Removal:
     """The likeness of `without`: what is left."""
 
     def __init__(self, lists: Sublists, removed: Codebook) -> None:
-        self.lists, self.removed = lists, removed
+        self.lists, self.removed, self.books = lists, removed, [lists.book_of_masks]
 
-    def __call__(self, masks: Array, others: list[Array]) -> Array | None:
+    def __call__(self, masks: Array, others: list[Array]) -> list[Array] | None:
         if any(type(item) is tuple for item in self.lists.whole):
             return None  # a die that has no twin takes another's place
         (removed,), places_of = others, self.lists.places
@@ -82,7 +87,7 @@ class Removal:
             places[used] = slot
             twins = masks & places.take(removed)
             masks = masks ^ (twins & -twins)
-        return masks
+        return [masks]
 
 
 class Passing:
@@ -98,6 +103,7 @@ class Passing:
     ) -> None:
         self.lists, self.size, self.sift = lists, size, sift
         self.others, self.meter = RowNumbers(others), lists.meter
+        self.books = [*others, lists.book_of_masks]
         self.starts, self.counts, self.passed = Growing(), Growing(), Growing()
 
     @cached_property
@@ -105,7 +111,7 @@ class Passing:
         bits = [1 << at for at in range(len(self.lists.whole))]
         return tuple(map(sum, combinations(bits, self.size)))
 
-    def __call__(self, masks: Array, others: list[Array]) -> Array | None:
+    def __call__(self, masks: Array, others: list[Array]) -> list[Array] | None:
         whole, numbers = self.lists.whole, self.others.number(others, len(masks))[0]
         items = np.array([comb(length, self.size) for length in range(len(whole) + 1)], np.int64)
         plain_work = items.take(np.bitwise_count(masks)).sum()
@@ -128,4 +134,4 @@ class Passing:
             self.meter.spend(len(passed) // _ITEMS_A_STEP)
             passed *= passed & ~masks[part].repeat(sizes) == 0
             covered[part] = np.bitwise_or.reduceat(passed, sizes.cumsum() - sizes)
-        return numbers.astype(np.int64) << len(whole) | covered
+        return [*others, covered]

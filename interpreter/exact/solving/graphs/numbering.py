@@ -15,12 +15,13 @@ MOST_AT_ONCE = 1 << 16  # rows in a batch: more would not stay in the processor'
 _COUNTING = np.arange(2 * MOST_AT_ONCE)
 _MOST_DIRECT_BITS = 22
 _MOST_BITS = 62
+WHOLE = {int, bool}
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def spans(starts: Array, sizes: Array) -> Array:
     """The ranges that start here and are this long, end to end."""
-    found = (starts - sizes.cumsum() + sizes).repeat(sizes)
+    found = (starts - np.add.accumulate(sizes, dtype=np.intp) + sizes).repeat(sizes)
     found += _COUNTING[: len(found)] if len(found) <= len(_COUNTING) else np.arange(len(found))
     return found
 
@@ -79,17 +80,50 @@ class Growing:
 
 
 class Codebook:
-    """Gives each value that a temporary takes a *code*, counting from 0."""
+    """Gives each value that a temporary takes a *code*, counting from 0.
 
-    def __init__(self) -> None:
+    It is *literal* until it meets anything but a whole number from 0 to below `most_literal`. So
+    long, each is its own code, and `values` has all the smaller ones too, whether met or not."""
+
+    def __init__(self, most_literal: int = 0) -> None:
         self.codes: dict[Any, int] = defaultdict(itertools.count().__next__)
         self.values: list[Any] = []
+        self.most_literal, self.is_literal, self.has_truths = most_literal, most_literal > 0, False
 
     def encode(self, values: Iterable[Any]) -> list[int]:
+        if self.is_literal:
+            if not (kinds := set(map(type, values := list(values)))):
+                return []
+            if kinds <= WHOLE and min(values) >= 0 and self.reaches(max(values), int not in kinds):
+                return list(map(int, values))
+            self.is_literal = False
+            so_far = {value: code for code, value in enumerate(self.values)}
+            self.codes = defaultdict(itertools.count(len(so_far)).__next__, so_far)
         codes, before = self.codes, len(self.codes)
         found = list(map(codes.__getitem__, values))
         self.values += reversed(list(itertools.islice(reversed(codes), len(codes) - before)))
         return found
+
+    def reaches(self, most: int, are_truths: bool) -> bool:
+        """Whether the numbers up to this one are their own codes. They become so if they can."""
+        if not (self.is_literal and most < self.most_literal):
+            return False
+        if most >= len(self.values):
+            self.has_truths = are_truths and (self.has_truths or not self.values)
+            more = range(len(self.values), most + 1)
+            self.values += map(bool, more) if self.has_truths else more
+        return True
+
+    def admits(self, numbers: Array) -> bool:
+        """The same, for an array of truth values or of `intp`."""
+        if numbers.dtype == bool:
+            return self.reaches(1, True)
+        unsigned = numbers.view(np.uintp)  # in which a negative number is too large
+        return self.reaches(unsigned.item(unsigned.argmax()), False)
+
+    def literally(self, codes: Array) -> Array:
+        """The values of a literal book."""
+        return codes.astype(bool if self.has_truths else np.intp, copy=False)
 
     def decode(self, codes: Array) -> list[Any]:
         return list(map(self.values.__getitem__, codes.tolist()))
