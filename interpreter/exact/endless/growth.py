@@ -47,12 +47,13 @@ def tail_sizes(
     `given` is the chance of the condition, of which the tail is a share. `followed` is how far
     the odds went before they cut."""
     most_dice = max(meter.limits.dice, DEFAULT_LIMITS.dice)
-    largest = _Sizer(meter, most_dice, followed).largest(block, args)
+    deepest = _Sizer(meter, most_dice, followed)
+    largest = deepest.largest(block, args)
     if largest * largest == inf:
         return inf, inf
     first = second = 0.0
     depth, left = _FIRST_DEPTH, max(float(tail), _SMALLEST)
-    while depth < most_dice and left * largest * largest > second:
+    while deepest.again and depth < most_dice and left * largest * largest > second:
         run = _Sizer(meter, depth, followed)
         most = run.largest(block, args)
         first, second = first + left * most, second + left * most * most
