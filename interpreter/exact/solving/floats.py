@@ -1,10 +1,8 @@
 """What each situation is worth under best play, in floats, with a proven bound.
 
-Layers are solved from the last to the first, by policy iteration. The proof comes afterwards. Say
-that no equation of a layer is off by more than r, rounding included, and that play stays in the
-layer for a mean of at most w steps, whichever of the nearly best options are taken. Then each worth
-is right to within r * w, besides the error of the layers that it leads to. Where no w is found,
-as when a player could stall, or r * w is too large, the layer is solved in fractions.
+Unless the game can be solved at once, its layers are solved from the last to the first, by policy
+iteration. Where the `proof` of a layer fails, as when a player could stall, or its bound is too
+large, the layer is solved in fractions.
 """
 
 from __future__ import annotations
@@ -18,26 +16,16 @@ from flint import fmpq
 from houserule.runtime.meter import Meter
 
 from .exactly import solve_layer
+from .falling_back import solve_at_once
 from .graphs.equations import Equations, Solver
 from .graphs.graph import GameGraph, Layer
 from .graphs.numbering import Array
+from .proof import EPSILON, NEARLY_BEST, TIE, Worths, first_of, most_steps, proven, rounding_of
 
-EPSILON = float(np.finfo(float).eps)
-_TIE = 8 * EPSILON
-_NEARLY_BEST = 1e-6
 _SWEEPS = 5
 _OFTEN = 32  # a node is fallen back to if more than one in so many edges lead there
 _PLAIN_TURNS = 3  # most layers need no more improvements than these
 _MOST_IMPROVEMENTS = 60
-
-
-class Worths(NamedTuple):
-    """Each node's worth, NaN if it may never end, and the option to take there. Neither the best
-    play nor this play is worth more than `bound` above or below that."""
-
-    values: Array
-    positions: Array
-    bound: float
 
 
 def solve_in_floats(
@@ -48,6 +36,10 @@ def solve_in_floats(
     ends, amounts = (graph.end >= 0).nonzero()[0], np.array(graph.amounts, float)
     values[ends] = np.array(payoffs, float)[graph.end[ends]]
     largest = max(1.0, float(abs(values).max()), float(abs(amounts).max()))
+    if found := solve_at_once(graph, values, largest, meter):
+        size = max(largest, float(abs(found.values).max()))
+        if 4 * (bound := found.bound + 2 * EPSILON * size) <= within * size:
+            return found._replace(bound=bound)
     bound, guesser = EPSILON * largest, _Guesser()
     for layer in graph.layers(graph.order(meter)[::-1], meter):
         gains = values.take(layer.targets)
@@ -142,13 +134,13 @@ class _System:
         self.solver: tuple[Array, Solver] | None = None
 
     def solved(self, largest: float, guesser: _Guesser) -> Worths | None:
-        problem, rounding = self.problem, (int(self.layer.sizes.max()) + 4) * EPSILON
+        problem, rounding = self.problem, rounding_of(self.layer.sizes)
         if np.isnan(problem.constants.sum()):
             return None
         try:
             with np.errstate(all="ignore"):
                 if self.is_cyclic:
-                    values, taken, best, losses = self._best(guesser, _TIE * largest)
+                    values, taken, best, losses = self._best(guesser, TIE * largest)
                     residual = float(abs(self._following(values, best, problem) - values).max())
                 else:
                     values, residual = problem.constants, 0.0
@@ -156,22 +148,20 @@ class _System:
                     values[self.choosers] = best
                 size, steps = max(largest, float(abs(values).max())), 1.0
                 if self.is_cyclic:
-                    steps = self._most_steps(taken, losses <= _NEARLY_BEST * size, rounding)
+                    steps = self._most_steps(taken, losses <= NEARLY_BEST * size, rounding)
         except (RuntimeError, IndexError):  # some policy never ends, or its worths are no numbers
             return None
-        taken = self._first(losses <= _TIE * size)
-        residual += float(losses.take(taken).max(initial=0)) + rounding * size
-        if not 2 * residual * steps <= _NEARLY_BEST * size:
+        if not (found := proven(losses, self.starts, residual + rounding * size, steps, size)):
             return None
         positions = np.zeros(len(values) - 1, np.int32)
-        positions[self.choosers] = taken - self.starts
-        return Worths(values[:-1], positions, residual * steps)
+        positions[self.choosers] = found[0]
+        return Worths(values[:-1], positions, found[1])
 
     def _best(self, guesser: _Guesser, tie: float) -> tuple[Array, Array, Array, Array]:
         if not len(self.choosers):
             return self._iterate(self.choosers, tie, self.problem)
         losses = self._swept(guesser.guess(self), 1 if guesser.shift else 2, self.problem)
-        found = self._iterate(self._first(losses == 0), tie, self.problem)
+        found = self._iterate(first_of(losses == 0, self.starts), tie, self.problem)
         guesser.learn(found[0])
         return found
 
@@ -197,10 +187,6 @@ class _System:
             values = self._following(values, best, problem)
         return self._weighed(values, problem)[1]
 
-    def _first(self, is_good: Array) -> Array:
-        good = is_good.nonzero()[0]
-        return good.take(good.searchsorted(self.starts))
-
     def _iterate(
         self, taken: Array, tie: float, problem: _Problem
     ) -> tuple[Array, Array, Array, Array]:
@@ -218,7 +204,7 @@ class _System:
             elif turn >= _PLAIN_TURNS and not is_late:  # steps are cheaper than solves
                 losses = self._swept(values, _SWEEPS, problem)
                 is_worse |= losses.take(taken) > tie
-            taken = np.where(is_worse, self._first(losses == 0), taken)
+            taken = np.where(is_worse, first_of(losses == 0, self.starts), taken)
         return values, taken, best, losses
 
     def _values(self, taken: Array, problem: _Problem) -> Array:
@@ -242,6 +228,4 @@ class _System:
         else:
             steps, _, best, _ = self._iterate(taken, 0.5, problem)
             growth = (self._following(steps, best, problem) - steps).max()
-        most = steps.max()
-        slack = 1 - growth - rounding * most
-        return float(most / slack) if slack > 0 and steps.min() >= 0 else np.inf
+        return most_steps(steps, growth, rounding)

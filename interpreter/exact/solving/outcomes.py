@@ -83,7 +83,7 @@ def _odds(
     if (is_cut and (earns or not within)) or (within and not can_spread_in_floats(chain)):
         return None
     if solution is None:
-        if chain.has_cycles(meter) and _has_a_trap(chain):
+        if chain.has_cycles(meter) and _has_a_trap(chain, meter):
             raise never_ends(query.site)
         solution = solution_of(chain, within, meter, query.site) if earns else None
     if solution and len(answers) == 2 and not (earns or is_cut):
@@ -119,7 +119,8 @@ def _odds(
     return odds.rounded(Rounding(bound))
 
 
-def _has_a_trap(chain: GameGraph) -> bool:
+def _has_a_trap(chain: GameGraph, meter: Meter) -> bool:
+    chain.order(meter)
     ways_out = chain.component.repeat(chain.sizes)[chain.leaves], chain.component[chain.end >= 0]
     return bool(len(np.unique(np.concatenate(ways_out))) <= chain.component.max())
 

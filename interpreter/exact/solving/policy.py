@@ -25,10 +25,11 @@ from ..tables import Row
 from .exactly import NoFiniteBest, solve_exactly
 from .exploring.explorer import Explorer
 from .exploring.stages import Stage, stages_of
-from .floats import Worths, solve_in_floats
+from .floats import solve_in_floats
 from .graphs.graph import LEAST, MOST, GameGraph
 from .graphs.numbering import Array
 from .in_order import DECIDE, narrowed, rebuilt
+from .proof import Worths
 from .tallies import tallies_in
 
 _FLOATS_FIT = 10  # times as many situations as fractions do

@@ -20,10 +20,10 @@ from flint import fmpz_poly
 from houserule.runtime.meter import Meter
 
 from ..chains.absorption import Graph, absorb, components
-from .floats import EPSILON
 from .graphs.equations import Equations
 from .graphs.graph import GameGraph
 from .graphs.numbering import Array
+from .proof import EPSILON
 
 FLOAT_TOTAL = 1 << 1074  # every float is a whole number of these parts
 _RAREST = 10**16

@@ -22,6 +22,8 @@ Solver = Callable[[Array], Array]
 _NEGLIGIBLE = 2.0**-60
 _MOST_DOUBLINGS = 64
 _SMALL_CORE = 96
+_BLOCK = 64
+_MOST_DENSE = 300
 _SMALL_COMPONENT = 2_000
 _SOLVES_AN_INVERSE = 3  # cost as much
 _DENSE_STEPS_A_SECOND = 1e9
@@ -102,24 +104,54 @@ class Equations:
         return solve
 
 
-def _dense(rows: Array, columns: Array, shares: Array, size: int) -> Solver:
-    """Entries in the column past the last are left out."""
+def most_unknowns() -> int:
+    return _SMALL_COMPONENT if has_scipy() else _MOST_DENSE
+
+
+def solved(rows: Array, columns: Array, shares: Array, constants: Array, meter: Meter) -> Array:
+    """The x for each column of `constants`, with at most `most_unknowns`. Entries in the column
+    past the last are left out."""
+    size = len(constants)
+    if size > _MOST_DENSE:
+        kept = (columns < size).nonzero()[0]
+        entries = rows.take(kept), columns.take(kept), shares.take(kept)
+        return _sparse(*entries, np.zeros(size), meter)(constants)
+    # Block by block, which skips most zeros, and wakes no threads that would then spin.
+    matrix: Array = np.hstack([_matrix(rows, columns, shares, size), constants])
+    blocks = list(pairwise([*range(0, size, _BLOCK), size]))
+    for low, high in blocks:
+        own, below = matrix[low:high], high + matrix[high:, low:high].any(1).nonzero()[0]
+        meter.spend(size * (_BLOCK + len(below)) // 16)
+        own[:, high:] = _solution(own[:, low:high], own[:, high:])
+        matrix[below, high:] -= np.einsum("ij,jk", matrix[below, low:high], own[:, high:])
+    found = matrix[:, size:]
+    for low, high in blocks[-2::-1]:
+        found[low:high] -= matrix[low:high, high:size] @ found[high:]
+    return found
+
+
+def _matrix(rows: Array, columns: Array, shares: Array, size: int) -> Array:
+    """I - P. Entries in the column past the last are left out."""
     cells: Array = np.bincount(rows * (size + 1) + columns, -shares, size * (size + 1))
     cells[:: size + 2] += 1
-    matrix, uses = cells.reshape(size, size + 1)[:, :-1], 0
+    return cells.reshape(size, size + 1)[:, :-1]
+
+
+def _solution(matrix: Array, constants: Array) -> Array:
+    try:
+        return np.linalg.solve(matrix, constants)
+    except np.linalg.LinAlgError as error:
+        raise RuntimeError(error) from None
+
+
+def _dense(rows: Array, columns: Array, shares: Array, size: int) -> Solver:
+    matrix, uses = _matrix(rows, columns, shares, size), 0
 
     def solve(constants: Array) -> Array:
         nonlocal matrix, uses
-        try:
-            if (uses := uses + 1) == _SOLVES_AN_INVERSE:
-                matrix = np.linalg.inv(matrix)
-            return (
-                np.linalg.solve(matrix, constants)
-                if uses < _SOLVES_AN_INVERSE
-                else matrix @ constants
-            )
-        except np.linalg.LinAlgError as error:
-            raise RuntimeError(error) from None
+        if (uses := uses + 1) == _SOLVES_AN_INVERSE:
+            matrix = _solution(matrix, np.eye(size))
+        return _solution(matrix, constants) if uses < _SOLVES_AN_INVERSE else matrix @ constants
 
     return solve
 

@@ -19,6 +19,7 @@ from .components import components_of
 from .numbering import Array, firsts, parts, spans
 
 CHANCE, MOST, LEAST = 0, 1, -1
+_QUICK_TO_SCAN = 16_000
 _MANY_EDGES = 2_000_000  # take far longer to go through than SciPy does to import
 
 
@@ -52,6 +53,7 @@ class GameGraph:
     answers: list[tuple[Any, ...] | None]  # None is whatever lies past the cut of an endless roll
     component: Array = field(default=None, init=False)  # each node's, once there is an `order`
     _order: list[Array] = field(factory=list, init=False)
+    _is_plain: bool | None = field(default=None, init=False)
 
     def __len__(self) -> int:
         return len(self.aim)
@@ -59,6 +61,14 @@ class GameGraph:
     @cached_property
     def sizes(self) -> Array:
         return np.diff(self.first)
+
+    @cached_property
+    def readers(self) -> Array:
+        """How many edges lead to each node."""
+        found = np.zeros(len(self), np.intp)
+        for _, edges in parts(self.first):
+            np.add.at(found, self.target[edges].astype(np.intp), 1)
+        return found
 
     @cached_property
     def shares(self) -> Array:
@@ -74,21 +84,35 @@ class GameGraph:
         return self.component.repeat(self.sizes) != self.component[self.target]
 
     def has_cycles(self, meter: Meter) -> bool:
+        if len(self.target) <= _MANY_EDGES:
+            return not self.is_plainly_without_cycles(meter)
         self.order(meter)
         return not self.leaves.all()
 
     def order(self, meter: Meter) -> list[Array]:
         """The nodes of each layer, by component, before those that it leads to."""
-        self._order = self._order or self._order_without_cycles(meter) or self._order_in_full(meter)
+        if not (self.is_plainly_without_cycles(meter) or self._order):
+            self._order = self._order_in_full(meter)
         return self._order
 
-    def _order_without_cycles(self, meter: Meter) -> list[Array]:
-        """Many games have no cycles. Then each node is a component, and SciPy is not needed."""
-        if len(self.target) > _MANY_EDGES:
-            return []
-        self.component = np.arange(len(self))
-        found = self._peeled(self.target, np.bincount(self.target, minlength=len(self)), meter)
-        return found if sum(map(len, found)) == len(self) else []
+    def is_plainly_without_cycles(self, meter: Meter) -> bool:
+        """Many games have none. Then each node is a component, and SciPy is not needed."""
+        if self._is_plain is None:
+            found = []
+            if len(self.target) <= _MANY_EDGES:
+                found = self._peeled(self.target, self.readers.copy(), meter)
+            self._is_plain = sum(map(len, found)) == len(self)
+            if self._is_plain:
+                self._order, self.component = found, np.arange(len(self))
+        return self._is_plain
+
+    def levels_below(self, is_head: Array, meter: Meter) -> list[Array]:
+        """The layers that there would be if nothing led to these nodes, without the ends. There
+        are none if a cycle is left."""
+        waiting = np.where(is_head, 0, self.readers)
+        waiting[is_end := self.sizes == 0] = -1
+        found = self._peeled(self.target, waiting, meter)
+        return found if sum(map(len, found)) + np.count_nonzero(is_end) == len(self) else []
 
     def _order_in_full(self, meter: Meter) -> list[Array]:
         self.component = components_of(self.first, self.target, meter)
@@ -119,6 +143,9 @@ class GameGraph:
             reached = leads_to.take(self.edges_of(found[-1])).astype(np.intp)
             meter.spend(200 + len(reached) // 8)
             np.subtract.at(waiting, reached, 1)
+            if len(waiting) < _QUICK_TO_SCAN + 8 * len(reached):
+                ready = (waiting == 0).nonzero()[0]
+                continue
             ready = reached.take((waiting.take(reached) == 0).nonzero()[0])
             waiting[ready] = marks = -1 - np.arange(len(ready))  # one mark stays for each
             ready = np.sort(ready.take((waiting.take(ready) == marks).nonzero()[0]))

@@ -1,0 +1,114 @@
+"""A game that is solved at once, from its heads, is worth what it is when solved in layers."""
+
+from contextlib import suppress
+from random import Random
+
+import numpy as np
+import pytest
+
+import houserule
+from houserule.exact.solving import falling_back, floats
+from houserule.exact.solving.exactly import NoFiniteBest
+from houserule.exact.solving.graphs import equations
+from houserule.exact.solving.graphs.graph import CHANCE, LEAST, MOST, GameGraph
+from houserule.exact.solving.graphs.heads import Heads, needed_heads
+from houserule.exact.solving.graphs.numbering import firsts
+from houserule.runtime.meter import Meter
+
+PUSH = """
+rules:
+  push:
+    start: {{score: 0, pot: {pot}, turns: 1}}
+    steps:
+      roll: 1d4
+      gained: if roll == 1 then 0 else pot + roll
+      won: score + gained >= 24
+      again:
+        when roll == 1 or won: false
+        otherwise: {{choose: [true, false]}}
+    updates:
+      pot: if again then gained else 0
+      score: if again then score else score + gained
+      turns: turns + (not again and not won)
+    until: won
+    result: turns
+    goal: least turns
+"""
+_HEADS, _NODES, _PAYOFFS = 3, 14, [0, 1, 5]
+
+
+def new_meter():
+    return Meter(houserule.Limits())
+
+
+@pytest.mark.parametrize("pot", [0, 3])  # a first turn unlike the rest makes more heads
+def test_pushing_luck_needs_no_layers(monkeypatch, pot):
+    rules = houserule.loads(PUSH.format(pot=pot))
+    with monkeypatch.context() as patch:
+        patch.setattr(floats, "solve_at_once", lambda *_: None)
+        exact = rules.odds("push")
+    monkeypatch.setattr(floats, "_System", None)
+    monkeypatch.setattr(falling_back, "_LEAST_DEPTH", 2)
+    rough = houserule.loads(PUSH.format(pot=pot)).odds("push", within=1e-9)
+    assert abs(rough.mean - exact.mean) <= rough.mean_error < 1e-9
+
+
+def random_game(random):
+    """Edges lead onward, or back to one of the first nodes. Ties and stalling are common."""
+    aims = random.choices([CHANCE, *random.choice([[MOST], [LEAST], [MOST, LEAST]])], k=_NODES)
+    sizes, count = random.choices([2, 3], k=_NODES), _NODES + len(_PAYOFFS)
+    targets = [
+        random.choice([*range(_HEADS), *range(node + 1, count)])
+        for node, size in enumerate(sizes)
+        for _ in range(size)
+    ]
+    chances = [(size - 1) * (aim == CHANCE) for aim, size in zip(aims, sizes, strict=True)]
+    return GameGraph(
+        first=firsts(np.array(sizes + [0] * len(_PAYOFFS))),
+        aim=np.array(aims + [CHANCE] * len(_PAYOFFS), np.int8),
+        end=np.array([-1] * _NODES + list(range(len(_PAYOFFS)))),
+        target=np.array(targets, np.int32),
+        chance=np.repeat(chances, sizes),
+        earns=np.array([target < _HEADS and random.random() < 0.3 for target in targets], np.uint8),
+        weights=[1, 1, 1],
+        totals=[1, 2, 3],
+        amounts=[0, random.choice([-1, 1])],
+        answers=[(payoff,) for payoff in _PAYOFFS],
+    )
+
+
+def test_whatever_is_proven_of_a_random_game_is_what_fractions_find(monkeypatch):
+    def first_nodes(graph, meter):
+        is_head = needed_heads(graph) | (np.arange(len(graph)) < _HEADS)
+        return Heads(graph, is_head, graph.levels_below(is_head, meter), meter)
+
+    monkeypatch.setattr(falling_back, "_heads_of", first_nodes)
+    monkeypatch.setattr(falling_back, "_LEAST_DEPTH", 1)
+    monkeypatch.setattr(floats, "solve_at_once", lambda *_: None)
+    monkeypatch.setattr(floats._System, "solved", lambda *_: None)
+    payoffs, proven, endless = np.array([0.0] * _NODES + _PAYOFFS), 0, 0
+    for seed in range(80):
+        graph, exact = random_game(Random(seed)), None
+        found = falling_back.solve_at_once(graph, payoffs, 5.0, new_meter())
+        with suppress(NoFiniteBest):
+            exact = floats.solve_in_floats(graph, _PAYOFFS, 1e-9, new_meter())
+        endless += exact is None
+        if found:
+            proven += 1
+            assert abs(found.values - exact.values).max() <= found.bound + exact.bound < 1e-9
+            assert found.positions.tolist() == exact.positions.tolist()
+    assert proven > 20
+    assert endless > 0
+
+
+@pytest.mark.parametrize("size", [1, 7, 20, 40])
+def test_equations_are_solved_in_blocks_as_a_whole_matrix_is(monkeypatch, size):
+    monkeypatch.setattr(equations, "_BLOCK", 6)
+    monkeypatch.setattr(equations, "_MOST_DENSE", 20)
+    random = np.random.default_rng(size)
+    rows, columns = random.integers(size, size=3 * size), random.integers(size + 1, size=3 * size)
+    shares, constants = 0.99 / np.bincount(rows)[rows], random.random((size, 2))
+    matrix = np.eye(size, size + 1)
+    np.subtract.at(matrix, (rows, columns), shares)
+    found = equations.solved(rows, columns, shares, constants, new_meter())
+    assert found == pytest.approx(np.linalg.solve(matrix[:, :-1], constants), rel=1e-11)
