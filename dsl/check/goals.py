@@ -49,12 +49,16 @@ def read_seat(node: Node, points: Sequence[ChoicePoint]) -> Any:
         for position, one in enumerate(words):
             if plain_name(one) == word:
                 return position
-        hint = suggestion(node, words, "The seats are")
-    elif re.fullmatch(r"-?[0-9]{1,18}", node):
-        return int(node)
-    else:
-        hint = "The seats are whole numbers."
-    raise Error(f"There is no seat `{node:.60}`.", node.place, hint)
+        raise no_seat(node, words)
+    if not re.fullmatch(r"-?[0-9]{1,18}", node):
+        raise no_seat(node, ())
+    return int(node)
+
+
+def no_seat(node: Text, seats: Sequence[str]) -> Error:
+    """With no `seats` to list, they are whole numbers."""
+    hint = suggestion(node, seats, "The seats are") or "The seats are whole numbers."
+    return Error(f"There is no seat `{node:.60}`.", node.place, hint)
 
 
 def read_against(node: Node, points: Sequence[ChoicePoint]) -> Any:
@@ -70,12 +74,14 @@ class Manner:
     """How the choices of a question are played. `play` is the value of the constant `PLAY`.
 
     With no `goal`, habits settle every choice. `words` are for reports: empty with no choices.
+    A `seat` was asked for as text or a number, so only the game in play shows if it has one such.
     """
 
     play: tuple[int, Any] = choices.HABITS
     goal: Goal | None = None
     against: Any = None
     words: str = ""
+    seat: Text | None = None
 
 
 def manner_of(rule: Rule, best: bool | str = False, best_for: object = None) -> Manner:
@@ -86,9 +92,12 @@ def manner_of(rule: Rule, best: bool | str = False, best_for: object = None) -> 
         goal = read_goal(best if isinstance(best, Text) else Text.alone(best, "<goal>"))
     if not rule.choices:
         return Manner()
+    unchecked = None
     if best_for is not None:
         seat = best_for if isinstance(best_for, Text) else Text.alone(str(best_for), "<seat>")
         who = read_seat(seat, rule.choices)
+        type = next(point.seat.type for point in rule.choices if point.seat)
+        unchecked = None if isinstance(type, Scale) or type == BOOL else seat
         play, side = choices.best_for(who), "against" if who == rule.against else "for"
         words = f"best play by {seat} {side} {goal}, and habits for the others"
     elif best:
@@ -107,7 +116,7 @@ def manner_of(rule: Rule, best: bool | str = False, best_for: object = None) -> 
     if goal is None:
         hint = 'Add `goal: most ...` to it, or ask for one, such as "most result".'
         raise Error(f"`{rule.name}` has no goal to play for.", rule.site.place, hint)
-    return Manner(play, goal, rule.against, words)
+    return Manner(play, goal, rule.against, words, unchecked)
 
 
 def beside(question: Let, goal: Typed, site: Site) -> Let:

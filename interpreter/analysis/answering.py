@@ -182,7 +182,9 @@ class Answers(Generic[P]):
 
     def play(self, run: Run) -> P:
         if self.is_best:
-            self.game.manner(self.rule.name, self.solving)
+            manner = self.game.manner(self.rule.name, self.solving)
+            case = self.args, self.game.library
+            self.game.check_seat(self.rule.name, manner, [case], self.cancel)
         play = asked if self.is_scripted or self.chooser else played
         roll = play(self.game.player(self.rule.name)[0], self.args, run, self._ask)
         if spare := self.script[self.used :]:

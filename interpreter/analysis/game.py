@@ -14,7 +14,7 @@ from ..characters.reading import snapshot
 from ..dsl.check import goals, program
 from ..dsl.check.goals import Manner
 from ..dsl.check.program import Program, Query
-from ..dsl.core.choices import Goal
+from ..dsl.core.choices import BEST, Goal
 from ..dsl.core.nodes import Let, Site, Typed
 from ..dsl.core.scope import Rule
 from ..dsl.core.types import BOOL, Type, loosened
@@ -104,6 +104,7 @@ class Game(Generic[P]):
         self.as_given: dict[str, Any] = {}  # what the overrides were read from
         self.players: dict[str, tuple[Player[P], Binder]] = {}
         self._last_solved: tuple[Any, Policy] | None = None
+        self._last_seated: object = None
         values = dict.fromkeys(self.definitions.constants) | dict(self.overrides)
         self.library = _OwnLibrary(self.definitions.functions, values)
         self.library.game = self
@@ -170,12 +171,28 @@ class Game(Generic[P]):
     def manner(self, rule: str, solving: Solving) -> Manner:
         return goals.manner_of(self.rule(rule), solving.best, solving.best_for)
 
+    def check_seat(
+        self, rule: str, manner: Manner, cases: Sequence[Case], cancel: Cancel | None
+    ) -> None:
+        """The last to pass is kept, as a run of rolls asks it again and again."""
+        if manner.seat is None:
+            return
+        key = rule, manner.play, [(tuple(args), library) for args, library in cases]
+        if key != self._last_seated:
+            from .. import exact
+
+            query = self.with_goal(rule, self.question(rule, "true", None), manner.goal)
+            open_cases = [(args, library.assuming(BEST)) for args, library in cases]
+            exact.check_seat(query, open_cases, Meter(self.limits, cancel), manner)
+            self._last_seated = key
+
     def answers(
         self, rule: str, query: Query, cases: Sequence[Case], meter: Meter, solving: Solving
     ) -> Iterator[Odds]:
         from .. import exact  # which a roll does without
 
         manner = self.manner(rule, solving)
+        self.check_seat(rule, manner, cases, meter.cancel)
         cases = [(args, library.assuming(manner.play)) for args, library in cases]
         return exact.odds(
             self.with_goal(rule, query, manner.goal), cases, meter, manner, solving.within
@@ -194,6 +211,7 @@ class Game(Generic[P]):
         from .. import exact
 
         manner = self.manner(rule, solving)
+        self.check_seat(rule, manner, [(args, self.library)], meter.cancel)
         case = args, self.library.assuming(manner.play)
         return exact.solve(
             self.with_goal(rule, query, manner.goal), case, meter, manner, _CLOSE_ENOUGH
@@ -207,6 +225,7 @@ class Game(Generic[P]):
             raise Error(f"The rule `{found.name}` has no choices.", found.site.place, hint)
         manner, (args, library) = self.manner(rule, solving), self.case(rule, inputs)
         query = self.with_goal(rule, self.question(rule, "true", None), manner.goal)
+        self.check_seat(rule, manner, [(args, self.library)], meter.cancel)
         case = args, library.assuming(manner.play)
         best = exact.strategy(
             query, case, meter, manner, solving.within, self.program.rules.values()

@@ -7,9 +7,9 @@ SciPy if it is large. They are slow to import, so other questions never touch it
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from ..dsl.check.goals import Manner
+from ..dsl.check.goals import Manner, no_seat
 from ..dsl.check.program import Query
 from ..dsl.core.scope import Rule
 from ..dsl.source.errors import Error, LimitError
@@ -87,6 +87,21 @@ def strategy(
         raise Error("This rule has no choices, so there is no strategy.", query.site.place, hint)
     with answers.within_limits(query, meter):
         return strategy_of(query, case, meter, manner, within, rules)
+
+
+def check_seat(query: Query, cases: Sequence[Case], meter: Meter, manner: Manner) -> None:
+    """Refuse a seat that chooses in none of the cases, in which every choice is left open."""
+    from .solving.seats import seats_without
+
+    seats: set[Any] = set()
+    for case in cases:
+        with answers.within_limits(query, meter):
+            found = seats_without(manner.play[1], flatten_in_order(query, case, meter, 3), meter)
+        if found is None:
+            return
+        seats |= found - {None}
+    if seats and manner.seat is not None:
+        raise no_seat(manner.seat, [str(seat) for seat in sorted(seats)])
 
 
 def _allow(within: object, meter: Meter) -> None:

@@ -144,6 +144,7 @@ class Simulator:
             yield _Team(places, Paired(query, cases, self.limits, game.player_class))
             return
         meter = Meter(self.limits, self.effort.cancel)
+        game.check_seat(self.rule, manner, cases, self.effort.cancel)
         asked = game.with_goal(self.rule, query, manner.goal)
         for at, case in zip(places, cases, strict=True):
             assumed = case[0], case[1].assuming(manner.play)

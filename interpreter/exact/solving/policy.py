@@ -137,7 +137,7 @@ class Policy:
         self.whole, self.limits = whole, meter.limits
         aim, against = MOST if manner.goal.is_most else LEAST, manner.against
         site = Site(manner.goal.formula.place, "the goal")
-        self.of_goal = narrowed(whole, whole.results[2:], partial(_bare, named))
+        self.of_goal = block_of_goal(whole, named)
         self.explorer, self.carriers = explorer_of(
             self.of_goal,
             meter,
@@ -237,6 +237,10 @@ class Policy:
         worths = self.solution.worths
         found = worths_of(self.graph, worths, self.graph.edges_of(np.array([node]))).tolist()
         return int(worths.positions[node]), [None if isnan(one) else one for one in found]
+
+
+def block_of_goal(whole: Block, named: Collection[Temp] = ()) -> Block:
+    return narrowed(whole, whole.results[2:], partial(_bare, named))
 
 
 def _bare(named: Collection[Temp], one: Statement) -> list[Statement]:

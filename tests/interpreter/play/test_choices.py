@@ -217,6 +217,37 @@ def test_a_choice_with_no_habit_is_played_for_the_goal():
     assert [DUEL.roll("echo", dice=[face]).value for face in range(1, 7)] == [1, 2, 3, 4, 5, 6]
 
 
+SEATS = """
+rules:
+  match:
+    start: {{mover: {first}, total: 0}}
+    steps:
+      mine: {{choose: 1..2, by: {by}, habit: 1}}
+    updates: {{mover: {second}, total: total + mine}}
+    until: total >= 3
+    result: total
+    goal: most result
+"""
+
+
+@pytest.mark.parametrize("ask", ["odds", "roll", "strategy", "simulate"])
+@pytest.mark.parametrize(
+    ("first", "second", "by", "right", "wrong", "hint"),
+    [
+        (1, 1, 4, 4, 1, "The seats are `4`."),
+        (1, "5 - mover", "mover", 4, 2, "The seats are `1` and `4`."),
+        ("'\"Ann\"'", "'\"Bill\"'", "mover", "BILL", "bil", "Did you mean `bill`?"),
+        ("'\"Ann\"'", "'\"Bill\"'", "mover", "Ann", "", "The seats are `ann` and `bill`."),
+    ],
+)
+def test_best_play_is_only_for_a_seat_that_chooses(ask, first, second, by, right, wrong, hint):
+    rules = houserule.loads(SEATS.format(first=first, second=second, by=by))
+    with pytest.raises(houserule.Error, match=f"There is no seat `{wrong}`") as caught:
+        getattr(rules, ask)("match", best_for=wrong)
+    assert hint in str(caught.value)
+    assert rules.odds("match", best_for=right).mean >= 3
+
+
 def test_best_play_answers_a_habit_or_a_player():
     assert DUEL.roll("match", dice=[4, 2], best_for="second").choices == [HABIT, 2]
     assert DUEL.roll("match", dice=[4], best_for="second", chooser=last).choices == [3, 3]
