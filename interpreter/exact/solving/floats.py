@@ -170,7 +170,7 @@ class _System:
         worths = values.take(self.leads_to)
         worths += problem.gains
         worths *= problem.signs
-        best = np.full(len(self.choosers), -np.inf)
+        best = worths.take(self.starts)
         np.maximum.at(best, self.chooser_of, worths)
         return best * problem.signs.take(self.starts), best.take(self.chooser_of) - worths
 

@@ -154,12 +154,12 @@ class _Flow:
         """How often each node is visited, from this mass at each. `mass` is used up."""
         visits = np.zeros(len(mass))
         for at, (nodes, targets, sources, shares, solve) in enumerate(self.steps):
-            if not (here := mass.take(nodes)).any():
+            if not np.count_nonzero(here := mass.take(nodes)):
                 continue
             self.meter.spend(50 + len(shares) // 8)
             found = solve(np.append(here, 0).astype(float))[:-1].clip(0) if solve else here
             visits[nodes] = found
-            np.add.at(mass, targets, found.astype(mass.dtype).take(sources) * shares)
+            np.add.at(mass, targets, found.astype(mass.dtype, copy=False).take(sources) * shares)
             if solve:
                 self.bound += float(abs(mass[nodes] - found).sum())
             if is_once:

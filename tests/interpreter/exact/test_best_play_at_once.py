@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from random import Random
+from threading import Event
 
 import numpy as np
 import pytest
@@ -53,6 +54,20 @@ def test_pushing_luck_needs_no_layers(monkeypatch, pot):
     assert abs(rough.mean - exact.mean) <= rough.mean_error < 1e-9
 
 
+def test_solving_at_once_can_be_cancelled(monkeypatch):
+    cancel, swept = Event(), falling_back._Game._swept
+
+    def cancelling(game, *args):
+        cancel.set()
+        game.meter.work = 0
+        return swept(game, *args)
+
+    monkeypatch.setattr(falling_back._Game, "_swept", cancelling)
+    monkeypatch.setattr(floats, "_Guesser", None)
+    with pytest.raises(houserule.Cancelled):
+        houserule.loads(PUSH.format(pot=0)).odds("push", within=1e-9, cancel=cancel)
+
+
 def random_game(random):
     """Edges lead onward, or back to one of the first nodes. Ties and stalling are common."""
     aims = random.choices([CHANCE, *random.choice([[MOST], [LEAST], [MOST, LEAST]])], k=_NODES)
@@ -88,15 +103,16 @@ def test_whatever_is_proven_of_a_random_game_is_what_fractions_find(monkeypatch)
     monkeypatch.setattr(floats._System, "solved", lambda *_: None)
     payoffs, proven, endless = np.array([0.0] * _NODES + _PAYOFFS), 0, 0
     for seed in range(80):
-        graph, exact = random_game(Random(seed)), None
-        found = falling_back.solve_at_once(graph, payoffs, 5.0, new_meter())
+        graph, exact, meter = random_game(Random(seed)), None, new_meter()
+        found = falling_back.solve_at_once(graph, payoffs, 5.0, meter)
         with suppress(NoFiniteBest):
-            exact = floats.solve_in_floats(graph, _PAYOFFS, 1e-9, new_meter())
+            exact = floats.solve_in_floats(graph, _PAYOFFS, 1e-9, meter)
         endless += exact is None
         if found:
             proven += 1
             assert abs(found.values - exact.values).max() <= found.bound + exact.bound < 1e-9
-            assert found.positions.tolist() == exact.positions.tolist()
+            played = floats.solve_in_floats(graph.played(found.positions), _PAYOFFS, 1e-9, meter)
+            assert abs(played.values[0] - exact.values[0]) <= found.bound + 2 * exact.bound
     assert proven > 20
     assert endless > 0
 

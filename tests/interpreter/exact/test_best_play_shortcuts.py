@@ -12,7 +12,7 @@ import pytest
 import houserule
 from houserule.exact.solving import floats
 from houserule.exact.solving.exploring import explorer as exploring
-from houserule.exact.solving.exploring import in_bulk, sublists
+from houserule.exact.solving.exploring import formulas, in_bulk, sublists
 from houserule.exact.solving.graphs import components, equations
 from houserule.runtime.meter import Meter
 
@@ -249,6 +249,7 @@ rules:
         (4, "n - roll + more // 2"),  # in time it is negative
         (3, "(n + roll) * (more + 30)"),  # in time it is too large to be its own code
         (9, "n * 4000 * roll * 4000 * 4000 * 4000 * 4000 * 4000 % 4001 + more"),
+        (1, '"if more > 0 then [7, 2][more] + n else [0, 5, 1][roll]"'),
         (7, "if more > 0 then n % more + roll else n // 2"),
         (5, "if more == 2 then n / 2 + roll else abs(n - roll * 3)"),
     ],
@@ -259,7 +260,7 @@ def test_numbers_that_are_their_own_codes_change_no_odds(monkeypatch, start, for
     truths = houserule.loads(text).odds("sums", of="is_odd", within=1e-9)
     assert {type(value) for value in truths} == {bool}
     monkeypatch.setattr(exploring, "_LITERAL_BITS", 0)
-    monkeypatch.setattr(exploring, "formula_of", lambda *_: None)
+    monkeypatch.setattr(formulas, "_MOST_STAGES", 0)
     plain = dict(houserule.loads(text).odds("sums"))
     assert found[0] == plain
     assert found[1] == pytest.approx(plain, abs=1e-9)

@@ -1,8 +1,7 @@
 """Find every situation of a game, taking all that are newly found through the stages together.
 
-A *batch* is some edges on their way from one situation to the next, with a column of codes for each
-live value. A stage is worked out in Python just once for each row of its own arguments: a million
-situations have only a few thousand cases of `max(0, hp - damage)`. The rest is look-ups in arrays.
+A stage is worked out in Python at most once for each row of its own arguments: a million situations
+have only a few thousand cases of `damage(blow, armor)`. The rest is look-ups and sums in arrays.
 """
 
 from __future__ import annotations
@@ -11,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +33,8 @@ from ..graphs.numbering import (
     parts,
     spans,
 )
-from .formulas import formula_of
+from .batches import Batch, Cases, joined, repeated
+from .formulas import Formula
 from .in_bulk import InBulk
 from .stages import Stage
 
@@ -45,31 +45,6 @@ _LITERAL_BITS, _KEY_BITS = 12, 48
 _ENOUGH_TO_TELL = 500  # cases, none of them met twice, show that storing more would save nothing
 _SAMPLED = 3  # of each lot of new values, to guess at their size
 _FEW_COLUMNS = 8  # are quicker at full width, which is what look-ups take
-
-
-class Batch(NamedTuple):
-    edges: Array
-    columns: dict[Temp, Array]
-
-    def at(self, rows: Array, live: Sequence[Temp]) -> Batch:
-        return Batch(self.edges.take(rows), {one: self.columns[one].take(rows) for one in live})
-
-
-class Cases:
-    """The rows of some temporaries that have been met, and what a stage makes of each."""
-
-    def __init__(self, reads: Sequence[Temp], books: dict[Temp, Codebook], outputs: int) -> None:
-        self.reads, self.numbers = reads, RowNumbers([books[read] for read in reads])
-        self.outputs = [Growing() for _ in range(outputs)]
-        self.table_of: Callable[..., Any] | None = None
-        self.has_cut = self.has_repeats = False
-
-    def number(self, batch: Batch) -> tuple[Array, int | None]:
-        """The number of each row, and the first of those that are new, if any is."""
-        before, columns = self.numbers.size, [batch.columns[read] for read in self.reads]
-        numbers, new = self.numbers.number(columns, len(batch.edges))
-        self.has_repeats |= len(new) < len(numbers)
-        return numbers, before if len(new) else None
 
 
 class Explorer:
@@ -84,11 +59,7 @@ class Explorer:
         widest = max(len(stage.live) for stage in stages if stage.kind in _SITUATIONS)
         most_literal = 1 << min(_LITERAL_BITS, _KEY_BITS // max(1, widest))
         self.books = defaultdict[Temp, Codebook](partial(Codebook, most_literal))
-        self.formulas = {
-            stage: formula_of(stage.block, self.books, self.meter.limits.digits)
-            for stage in stages
-            if stage.kind == "work"
-        }
+        self.formulas: dict[Stage, Formula | None] = {}
         self.in_bulk = InBulk(self.books, context)
         self.cases: dict[Any, Cases] = {}
         self.situations: dict[Stage, RowNumbers] = {}
@@ -123,7 +94,7 @@ class Explorer:
                 some.append(batches.pop())
                 count += len(some[-1].edges)
             meter.spend(100 + count // 16)
-            act(stage, _joined(some, stage.live))
+            act(stage, joined(some, stage.live))
 
     def _send(self, stage: Stage, batch: Batch) -> None:
         """To save memory, a large batch goes on at once as far as the next situations, and waits
@@ -212,12 +183,19 @@ class Explorer:
         if left:
             self._uncut(batch, arms == _PAST_THE_CUT)
 
+    def _by_formula(self, stage: Stage, batch: Batch) -> bool:
+        if stage not in self.formulas:
+            found = Formula(stage, self.books, self.meter.limits.digits)
+            self.formulas[stage] = found if found.steps else None
+        if (formula := self.formulas[stage]) and (made := formula(batch.columns)) is not None:
+            self._send(formula.following, Batch(batch.edges, batch.columns | made))
+            return True
+        self.formulas[stage] = None
+        return False
+
     def _work(self, stage: Stage, batch: Batch) -> None:
-        if formula := self.formulas[stage]:
-            if (made := formula(batch.columns)) is not None:
-                self._send(stage.next[0], Batch(batch.edges, batch.columns | made))
-                return
-            self.formulas[stage] = None
+        if self._by_formula(stage, batch):
+            return
         cases = self._cases(stage, stage.args, 1 + len(stage.targets))
         known = [len(self.books[target].values) for target in stage.targets]
         if cases.numbers.size > _ENOUGH_TO_TELL and not cases.has_repeats:
@@ -365,7 +343,7 @@ class Explorer:
         positions.encode(range(len(positions.values), sizes.max(initial=0)))
         for part, _ in parts(firsts(sizes)):
             edges, following = self._add_nodes(sizes[part], aims[part]), stage.next[0]
-            columns = _repeated(new, part, sizes, following)
+            columns = repeated(new, part, sizes, following)
             columns[stage.targets[0]] = spans(0, sizes[part])
             self._send(following, Batch(edges, columns))
             self._hurry()
@@ -384,7 +362,7 @@ class Explorer:
             edges, results = self._add_nodes(sizes[part]), spans(starts[part], sizes[part])
             self.chance.room[edges[0] : edges[-1] + 1] = chances.take(results)
             self._give(
-                stage, cases, results, Batch(edges, _repeated(new, part, sizes, stage.next[0]))
+                stage, cases, results, Batch(edges, repeated(new, part, sizes, stage.next[0]))
             )
             self._hurry()
 
@@ -429,15 +407,3 @@ class Explorer:
             self.cases, self.in_bulk = {}, InBulk(self.books, self.context)
             self.target, self.chance, self.earns = Growing(), Growing(), Growing()
         return graph.without_idle_nodes()
-
-
-def _joined(batches: list[Batch], live: Sequence[Temp]) -> Batch:
-    if len(batches) == 1:
-        return batches[0]
-    columns = {temp: np.concatenate([one.columns[temp] for one in batches]) for temp in live}
-    return Batch(np.concatenate([one.edges for one in batches]), columns)
-
-
-def _repeated(nodes: Batch, part: slice, sizes: Array, following: Stage) -> dict[Temp, Array]:
-    kept = (temp for temp in following.live if temp in nodes.columns)
-    return {temp: nodes.columns[temp][part].repeat(sizes[part]) for temp in kept}

@@ -122,8 +122,10 @@ def solved(rows: Array, columns: Array, shares: Array, constants: Array, meter: 
     for low, high in blocks:
         own, below = matrix[low:high], high + matrix[high:, low:high].any(1).nonzero()[0]
         meter.spend(size * (_BLOCK + len(below)) // 16)
-        own[:, high:] = _solution(own[:, low:high], own[:, high:])
-        matrix[below, high:] -= np.einsum("ij,jk", matrix[below, low:high], own[:, high:])
+        right = high + own[:, high:].any(0).nonzero()[0]
+        own[:, right] = _solution(own[:, low:high], own[:, right])
+        if len(below):
+            matrix[below, high:] -= np.einsum("ij,jk", matrix[below, low:high], own[:, high:])
     found = matrix[:, size:]
     for low, high in blocks[-2::-1]:
         found[low:high] -= matrix[low:high, high:size] @ found[high:]

@@ -132,7 +132,7 @@ class GameGraph:
         leads_to: Array,
         waiting: Array,
         meter: Meter,
-        nodes_of: Callable[..., Array] = np.copy,
+        nodes_of: Callable[..., Array] = lambda components: components,
     ) -> list[Array]:
         """Take away the components that nothing leads to, again and again. Each edge `leads_to` a
         component, and each of those is `waiting` for so many edges from outside it."""

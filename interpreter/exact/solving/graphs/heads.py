@@ -15,7 +15,9 @@ import numpy as np
 from houserule.runtime.meter import Meter
 
 from .graph import GameGraph
-from .numbering import Array, firsts, parts
+from .numbering import Array, firsts, parts, spans
+
+_FEW_EDGES = 8_000  # are worked on in memory that is used again, which spares fresh pages
 
 
 class Run(NamedTuple):
@@ -77,11 +79,11 @@ class Heads:
         slot_of, count = np.empty(len(graph), np.intp), len(self.heads)
         slot_of[nodes], slot_of[self.heads] = np.arange(len(nodes)), len(nodes) + np.arange(count)
         self.size = len(nodes) + count * len(graph.amounts)
-        for places, part in parts(self.first):
-            edges = graph.edges_of(nodes[places])
+        for places, part in parts(self.first, _FEW_EDGES):
+            edges = spans(graph.first.take(nodes[places]), self.sizes[places])
             self.meter.spend(len(edges) // 4)
-            self.shares[part] = graph.shares.take(graph.chance.take(edges))
-            self.slots[part] = slot_of.take(graph.target.take(edges))
+            graph.shares.take(graph.chance.take(edges), out=self.shares[part], mode="clip")
+            slot_of.take(graph.target.take(edges), out=self.slots[part], mode="clip")
             if graph.earns is not None:
                 self.slots[part] += np.multiply(graph.earns.take(edges), count, dtype=np.intp)
 

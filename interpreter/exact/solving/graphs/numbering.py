@@ -33,12 +33,12 @@ def firsts(sizes: Array) -> Array:
     return first.cumsum(out=first)
 
 
-def parts(first: Array) -> list[tuple[slice, slice]]:
-    """Given the `firsts` of some nodes' edges: runs of nodes with about a batch of edges, and
+def parts(first: Array, most: int = MOST_AT_ONCE) -> list[tuple[slice, slice]]:
+    """Given the `firsts` of some nodes' edges: runs of nodes with about the `most` edges, and
     those edges."""
     cuts = [0, len(first) - 1]
-    if first[-1] > MOST_AT_ONCE:
-        cuts += first.searchsorted(range(MOST_AT_ONCE, first[-1], MOST_AT_ONCE)).tolist()
+    if first[-1] > most:
+        cuts += first.searchsorted(range(most, first[-1], most)).tolist()
     runs = itertools.pairwise(sorted(set(cuts)))
     return [(slice(low, high), slice(first.item(low), first.item(high))) for low, high in runs]
 
