@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..dsl.source.limits import Limits
-from ..exact.plan.orders import is_order_unread
+from ..exact.plan.shuffles import is_order_unread
 from ..ir.columns import Coded, Column, Evaluator, Numbers, for_columns, numbers
 from ..ir.columns.distinct import counted
 from ..ir.columns.kinds import Array, Slots, coded, settled, width

@@ -15,7 +15,8 @@ from houserule.ir.shapes import TRUE, made_by
 
 from ..sweep.truths import kinds_in
 from .editing import added, copied
-from .orders import Uses, totals_of
+from .orders import totals_of
+from .shuffles import Uses
 
 FEWEST_DICE = 12  # Fewer are as quickly counted a pool at a time.
 _MOST_PARTS = 8

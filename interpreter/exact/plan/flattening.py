@@ -7,14 +7,15 @@ in `if sum(roll) > 9 then highest(roll) else 0`, `highest(roll)` is *hoisted* ou
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 
 from houserule.dsl.check.program import Query
 from houserule.dsl.core.nodes import Each, Site
-from houserule.ir import shapes
+from houserule.ir import rewrites, shapes
 from houserule.ir.builder import Arm, Builder, EachBody
 from houserule.ir.flatten import Case, flatten_question
-from houserule.ir.graph import Block, Fixed, Statement, prune
+from houserule.ir.graph import Block, Fixed, Statement, everything_in, prune
 from houserule.ir.shapes import Switch, Value
 from houserule.runtime.meter import Meter
 from houserule.runtime.primitives.table import CHEAP, RANDOM
@@ -22,7 +23,7 @@ from houserule.runtime.primitives.table import CHEAP, RANDOM
 from ..tables import Row
 from . import pool_rewrites
 from .moving_readers import move_readers
-from .pool_rewrites import ON_POOLS, POOL_MAKERS, is_pool
+from .pool_rewrites import ANY_SIZE, ON_POOLS, POOL_MAKERS, is_pool
 
 _SPLIT = (ON_POOLS - RANDOM) | {"faces", "sized", "contains"}
 _ON_LISTS = ON_POOLS | {"flatten"}
@@ -30,7 +31,11 @@ _STEPS_A_CHARGE, _WORK_A_STEP = 256, 20
 
 
 def flatten_for_odds(query: Query, cases: Sequence[Case], meter: Meter) -> tuple[Block, list[Row]]:
-    block, rows = flatten_question(query, cases, OddsBuilder(meter))
+    block, rows = flatten_question(query, cases, builder := OddsBuilder(meter))
+    if len(builder.sizes) > 1 and any(map(_makes_die, everything_in(block.statements))):
+        with suppress(_SizeIsRead):
+            alike, rows = flatten_question(query, cases, _OneSize(meter))
+            block = block if ANY_SIZE in alike.reads() else alike
     if any(one.random and one.blocks for one in block.statements):
         move_readers(block)
         prune(block, keep_dice=False)
@@ -41,13 +46,23 @@ def _is_field(statement: Statement) -> bool:
     return statement.op == "item" and type(statement.args[1]) is Fixed
 
 
+def _makes_die(statement: Statement) -> bool:
+    return statement.op == "tuple" and any(map(pool_rewrites.is_kind, statement.args))
+
+
 class OddsBuilder(Builder):
+    def __init__(self, run: Meter) -> None:
+        super().__init__(run)
+        self.sizes: set[Hashable] = set()
+
     def exert(self) -> None:
         super().exert()
         if not self.effort % _STEPS_A_CHARGE:
             self.run.spend(_STEPS_A_CHARGE * _WORK_A_STEP)
 
     def rewritten(self, name: str, args: Sequence[Value], site: Site | None) -> Value | None:
+        if name == "tag" and type(args[1]) is Fixed:
+            self.sizes.add(args[1].value)
         is_known = name in pool_rewrites.REWRITTEN
         return pool_rewrites.rewritten(self, name, args, site) if is_known else None
 
@@ -55,6 +70,9 @@ class OddsBuilder(Builder):
         if type(source) is Switch and is_pool(source):
             if results := self.if_safe(lambda: [self.over(each, o, body) for o in source.options]):
                 return shapes.switch(source.selector, results)
+        if type(source) is Fixed and not each.pooled:
+            if (left := pool_rewrites.left_by(self, source, body, each.site)) is not None:
+                return left
         items = shapes.few(source)
         is_plain = type(source) is Fixed and not (items and shapes.items_of(items[0]))
         count = len(source.value) if type(source) is Fixed and is_plain else 0
@@ -100,3 +118,19 @@ class OddsBuilder(Builder):
             else:
                 staying.append(one)
         arm.block.statements = staying
+
+
+class _SizeIsRead(Exception):
+    pass
+
+
+class _OneSize(OddsBuilder):
+    """Where only faces are read, a pool of mixed sizes is one list of numbers, with far fewer
+    rolls than if each die kept its size."""
+
+    def rewritten(self, name: str, args: Sequence[Value], site: Site | None) -> Value | None:
+        if name == "tag" and args[1] is not ANY_SIZE:
+            return rewrites.apply(self, name, [args[0], ANY_SIZE], site)
+        if name not in ("tag", "tuple") and ANY_SIZE in args:
+            raise _SizeIsRead
+        return super().rewritten(name, args, site)

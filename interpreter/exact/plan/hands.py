@@ -20,8 +20,8 @@ from houserule.ir.shapes import NONE, TRUE, made_by
 
 from .editing import added, copied, joined, rewritten
 from .forms import form_of
-from .orders import is_order_unread
 from .origins import dealt_before, ignores_items
+from .shuffles import is_order_unread
 
 _READER_OF = {"add": "sum", "larger": "top", "smaller": "bottom"}
 _MOST_SINGLES = 8

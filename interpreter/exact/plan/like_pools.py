@@ -13,8 +13,9 @@ from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, needed, user
 
 from .editing import added, joined
 from .forms import form_of
-from .orders import Uses, is_order_unread, totals_of
+from .orders import totals_of
 from .origins import is_origin
+from .shuffles import Uses, is_order_unread
 from .streams import in_order
 
 _MANY_TOTALS, _MOST_JOINED = 4, 60

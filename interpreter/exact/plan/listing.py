@@ -20,7 +20,7 @@ from ..pools.joint import mixed
 from ..sweep.kernel import Part, Source
 from ..sweep.racing import Listing
 from ..tables import Kernel, Pass, Row, WeightTable, merged
-from .orders import is_order_unread
+from .shuffles import is_order_unread
 from .views import view_of
 
 Lists = tuple[Temp, ...]

@@ -11,9 +11,10 @@ from houserule.ir.shapes import TRUE
 
 from .chained_rolls import is_die_by_die
 from .editing import added, copied, joined
-from .orders import Uses, is_order_unread, totals_of
+from .orders import totals_of
 from .origins import ignores_items
 from .pool_rewrites import is_pool
+from .shuffles import Uses, is_order_unread
 
 _MOST_POOLS = 60
 _MANY_TOTALS = 3

@@ -1,4 +1,4 @@
-"""Tell where a list's order is never read, and use the freedom that this gives.
+"""Use the freedom that a list gives where its order is never read.
 
 `count(sum(way) == 15 for way in choices(hand, 3))` is the same for a hand in any order. So the hand
 is sorted first, and its odds go through 2,002 sets of values, not 311,875,200 deals.
@@ -6,57 +6,10 @@ is sorted first, and its odds go through 2,002 sets of values, not 311,875,200 d
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from houserule.ir.graph import LOOPS, Atom, Block, Fixed, Statement, Temp, needed, users
+from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, needed, users
 from houserule.ir.shapes import made_by
 
-from ..sweep.list_order import face_of
-
-Uses = dict[Atom, list[Statement]]
-_BLIND = ("sort", "sum", "exact_sum", "size", "top", "bottom", "sets", "runs")
-
-
-def is_order_unread(
-    lists: Sequence[Temp], uses: Uses, is_nested: bool = False, is_plain: bool = False
-) -> bool:
-    """Of lists that were made in step. If they are `nested`, nor is the order within an item.
-    If they are `plain`, they hold no dice with sizes."""
-    is_plain = is_plain or all(map(_holds_no_dice, lists))
-
-    def is_blind(use: Statement) -> bool:
-        if use.blocks:
-            inside = (is_order_unread(lists, users(b), is_nested, is_plain) for b in use.blocks)
-            if not all(inside):
-                return False
-            if set(use.args).isdisjoint(lists):
-                return True
-            body = use.blocks[0]
-            if use.op in LOOPS:
-                # What a turn hands to the next, in the list's own place, is read in the same way.
-                at, *others = [at for at, arg in enumerate(use.args) if arg in lists]
-                results = body.results[: 1 + at] + body.results[2 + at :]
-                turn = users(Block((), body.statements, results))
-                return not others and is_order_unread([body.params[at]], turn, is_nested, is_plain)
-            if not set(use.args) <= set(lists):
-                return False
-            if is_nested and not is_order_unread(body.params, users(body)):
-                return False
-            return is_order_unread(use.targets, uses)
-        if use.op in ("concat", "flatten", "sized", "same", "reverse"):
-            return is_order_unread(use.targets, uses, is_nested and use.op != "flatten")
-        if use.op in ("unique", "without") and not is_nested:
-            if set(use.args[:2]).isdisjoint(lists):
-                return True
-            # Of dice that differ only in size, `without` takes the first.
-            if use.args[0] is not use.args[1] or not (is_plain or use.op == "unique"):
-                return False
-            return is_order_unread(use.targets, uses, is_plain=is_plain)
-        if use.op == "contains":
-            return not is_nested and use.args[1] not in lists
-        return use.op in (("size",) if is_nested else _BLIND)
-
-    return all(is_blind(use) for one in lists for use in uses[one])
+from .shuffles import Uses, is_order_unread
 
 
 def totals_of(maker: Statement, uses: Uses) -> list[Statement] | None:
@@ -74,12 +27,6 @@ def totals_of(maker: Statement, uses: Uses) -> list[Statement] | None:
     made = {target for one in found for target in one.targets}
     is_apart = all(made.isdisjoint(body.reads()) for one in found for body in one.blocks)
     return found if is_apart else None
-
-
-def _holds_no_dice(items: Atom) -> bool:
-    if isinstance(items, Fixed):
-        return type(items.value) is tuple and all(face_of(one) is one for one in items.value)
-    return any(map(_holds_no_dice, made_by(items, "draw", "without")[:1]))
 
 
 def with_drops(block: Block) -> list[Statement]:
@@ -108,7 +55,7 @@ def sorted_before_choosing(block: Block) -> list[Statement]:
     uses, statements, in_order = users(block), [], dict[Atom, Temp]()
     for one in block.statements:
         if one.op == "choices" and made_by(items := one.args[0], "each", "draw"):
-            if is_order_unread(one.targets, uses, True):
+            if is_order_unread(one.targets, uses, 0b11):
                 if items not in in_order:
                     statements.append(
                         Statement("sort", [items], [in_order.setdefault(items, Temp())])

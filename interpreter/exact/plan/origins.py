@@ -10,7 +10,7 @@ from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp
 from houserule.ir.shapes import TRUE, Value, made_by, same
 
 from ..sweep.kernel import Source
-from .orders import is_order_unread
+from .shuffles import is_order_unread
 
 _ONE = Fixed(1)
 _Found = tuple[list[Source], list[Statement]]  # sources, and the statements that they stand for

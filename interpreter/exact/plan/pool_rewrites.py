@@ -7,13 +7,14 @@ Odds can count such a reading without listing the rolls. `6 in 10d6` becomes "th
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
+from houserule.dsl.core.dice import Kind
 from houserule.dsl.core.nodes import Site
 from houserule.ir import rewrites, shapes
 from houserule.ir.builder import Builder, EachBody
 from houserule.ir.graph import Fixed, Temp, everything_in
-from houserule.ir.shapes import FALSE, TRUE, Columns, Switch, Value, in_parts, made_by
+from houserule.ir.shapes import FALSE, TRUE, Cell, Columns, Switch, Value, in_parts, made_by
 from houserule.runtime.primitives.table import MAKES_POOL, READS_POOL
 
 from .origins import dealt_before, is_drawn
@@ -21,6 +22,7 @@ from .origins import dealt_before, is_drawn
 POOL_MAKERS = {*MAKES_POOL, "each"}
 ON_POOLS = POOL_MAKERS | READS_POOL
 _MOST_STEPS_FROM_CARD = 8
+ANY_SIZE = Temp()  # of every die, in a question that reads no sizes
 COMBINED_BY = {"sum": "add", "size": "add", "top": "larger", "bottom": "smaller"}
 
 
@@ -41,7 +43,10 @@ def rewritten(b: Builder, name: str, args: Sequence[Value], site: Site | None) -
     if name == "faces":
         return each(b, items, lambda die: (TRUE, apply("face", die)), site) if nested else None
     if name == "without":
-        return _dropping(b, args, site) or _dealt_from(b, args, site)
+        return _dropping(b, args, site) or _dealt_from(b, args, site) or _by_faces(b, args, site)
+    if name in ("top", "bottom") and _is_of_one_size(items) and shapes.length_of(items):
+        best = apply(name, items.lists[0], Fixed(0))
+        return shapes.filled(items.template, lambda _: best)
     if name == "item" and (forward := made_by(items, "reverse")) and is_drawn(forward[0]):
         length = shapes.length_of(forward[0]) or 0
         if type(at := rest[0]) is Fixed and at.value in range(length):
@@ -143,6 +148,52 @@ def _dropping(b: Builder, args: Sequence[Value], site: Site | None) -> Value | N
         if len(alone) == 1 and made_by(alone[0], op)[:1] == [pool]:
             return rewrites.apply(b, "keep", [args[0], Fixed(mode), Fixed(1)], site)
     return None
+
+
+def is_kind(value: Value) -> bool:
+    return value is ANY_SIZE or (type(value) is Fixed and type(value.value) is Kind)
+
+
+def _is_of_one_size(pool: Value) -> TypeGuard[Columns]:
+    if type(pool) is not Columns or len(pool.lists) > 1:
+        return False
+    parts = shapes.items_of(pool.template) or ()
+    return len(parts) == 2 and type(parts[0]) is Cell and is_kind(parts[1])
+
+
+def _by_faces(b: Builder, args: Sequence[Value], site: Site | None) -> Value | None:
+    """Dice of one size are taken from a pool by their faces alone."""
+    pool, keys, removed = map(in_parts, args)
+    if not _is_of_one_size(pool):
+        return None
+    if _is_of_one_size(keys):
+        if not _is_sorted(_faces(keys), b.arm.depth):
+            return None  # which of two equal faces goes would show
+        keys, removed = _faces(keys), rewrites.apply(b, "faces", [removed], site)
+    left = rewrites.apply(b, "without", [_faces(pool), keys, removed], site)
+    return Columns([b.temp_of(left)], pool.template)
+
+
+def left_by(b: Builder, deck: Fixed, body: EachBody, site: Site) -> Value | None:
+    """`card for card in deck if card not in hand`, as what the hand leaves of the deck."""
+    if not any(
+        one.op == "draw" and shapes.same(one.args[0], deck) for one in b.arm.block.statements
+    ):
+        return None
+    with b.inside(b.new_arm()) as trial:
+        keep, value = map(b.atom, body(card := b.temp()))
+    tops = [args for test in made_by(keep, "not") if (args := made_by(test, "top"))]
+    if value is not card or not tops or not (hands := made_by(tops[0][0], "each")):
+        return None
+    test = tops[0][0].maker.blocks[0]
+    if test.results[0] is not TRUE or made_by(test.results[1], "eq") != [*test.params, card]:
+        return None
+    is_plain = len(set(deck.value)) == len(deck.value) and not any(
+        one.fails or one.random for one in trial.block.statements
+    )
+    if not is_plain or not shapes.is_fixed_as(tops[0][1], False) or not made_by(hands[0], "draw"):
+        return None
+    return rewrites.apply(b, "without", [deck, deck, hands[0]], site)
 
 
 def _dealt_from(b: Builder, args: Sequence[Value], site: Site | None) -> Value | None:
@@ -267,6 +318,6 @@ def first(b: Builder, items: Value, count: int, site: Site) -> Value:
 def _is_sorted(items: Value, depth: int) -> bool:
     if not isinstance(items, Temp) or items.depth > depth:
         return False
-    if inner := made_by(items, "reverse", "keep"):
+    if inner := made_by(items, "reverse", "keep", "without"):
         return _is_sorted(inner[0], depth)
     return bool(made_by(items, "sort"))

@@ -24,13 +24,14 @@ from .fused import Fused
 from .hands import dealt_as_hands
 from .like_pools import regrouped, with_like_pools_joined
 from .nested_pools import unnested
-from .orders import Uses, sorted_before_choosing, with_drops
+from .orders import sorted_before_choosing, with_drops
 from .origins import is_origin, sources_of
 from .pair_fields import with_narrow_pairs
 from .pure_branches import separated
 from .rerolls import taken_apart
 from .separate_rolls import pooled
 from .set_sizes import met_by_others, read_almost_whole, read_from_sizes
+from .shuffles import Uses
 from .sizes import by_size
 from .streams import fuse_plainly, in_order
 

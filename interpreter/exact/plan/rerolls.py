@@ -10,8 +10,8 @@ from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp
 from houserule.ir.shapes import FALSE, TRUE
 
 from .editing import copied, joined
-from .orders import Uses, is_order_unread
 from .origins import ignores_items
+from .shuffles import Uses, is_order_unread
 
 
 def taken_apart(each: Statement, uses: Uses) -> list[Statement] | None:

@@ -13,7 +13,7 @@ from houserule.ir.graph import Atom, Statement, Temp, users
 from houserule.ir.shapes import is_fixed_as, made_by
 from houserule.runtime.primitives.table import TEST
 
-from .orders import Uses
+from .shuffles import Uses
 
 Sizes = dict[Temp, frozenset[Atom]]  # for a value, the lists whose sizes are all that it needs
 _MANY_MEETINGS = 3

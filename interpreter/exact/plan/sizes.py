@@ -11,7 +11,7 @@ from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, everything_i
 from houserule.ir.shapes import is_fixed_as, made_by
 
 from .editing import added, copied, joined, rewritten
-from .orders import Uses, is_order_unread
+from .shuffles import Uses, is_order_unread
 
 _SOME_OF_FIRST = ("sort", "keep", "sized", "same", "reverse", "without", "unique", "arrange")
 _ONE_OF_FIRST = ("top", "bottom", "leading", "item")

@@ -385,8 +385,29 @@ class Terms:
                     return test is operator.ne
             elif ours[0] == ours[1] == theirs[0] == theirs[1]:
                 return test is operator.eq
+        for held, other, sides in (left, right, 1), (right, left, -1):
+            if (
+                is_a(held, "extreme")
+                and type(other) is not Term
+                and None not in (held.args[1], other)
+            ):
+                if (split := self._unless_beaten(test, held, other, sides)) is not None:
+                    return split
         left = self._short_of(left, right)
         return self.node("compared", test, left, self._short_of(right, left))
+
+    def _unless_beaten(self, test: Callable[..., Any], best: Term, other: Any, sides: int) -> Any:
+        """If any rival of a best so far would settle the test alike, all that matters is whether
+        one comes. Then tests against many numbers are one term."""
+        pick, held, *rivals = best.args
+        if test in (operator.eq, operator.ne) or not (span := self.span_of_any(rivals)):
+            return None
+        low, high, alone = (
+            attempt(test, *(pick(held, end), other)[::sides]) for end in (*span, held)
+        )
+        if low != high:
+            return None
+        return self.choice(self.missing(self.extreme(pick, None, *rivals)), low, alone)
 
     def _short_of(self, term: Any, other: Any) -> Any:
         """Of a best so far that falls short of the other side, it does not matter by how much."""

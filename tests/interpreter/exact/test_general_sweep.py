@@ -5,17 +5,8 @@ from fractions import Fraction
 
 import pytest
 from brute_force import hold_to_brute_force
-from generated_rules import (
-    card_rule,
-    chain_rule,
-    cups_rule,
-    deck_rule,
-    places_rule,
-    pool_rule,
-    second_roll_rule,
-    sequence_rule,
-    sizes_rule,
-)
+from generated_cards import card_rule, deck_rule, places_rule, sequence_rule
+from generated_pools import chain_rule, cups_rule, pool_rule, second_roll_rule, sizes_rule
 
 import houserule
 from houserule.exact.plan import chained_rolls

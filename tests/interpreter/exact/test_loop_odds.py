@@ -1,8 +1,11 @@
 """Odds of rules with `until`, against answers known from the theory of random walks."""
 
+import random
 from fractions import Fraction
 
 import pytest
+from brute_force import hold_to_brute_force
+from generated_pools import score_rule
 
 import houserule
 
@@ -213,3 +216,18 @@ def test_a_start_value_may_be_a_call_whose_result_is_updated():
 def test_an_impossible_condition_is_an_error():
     with pytest.raises(houserule.Error, match="can never happen"):
         RULES.odds("wait", given="roll == 2")
+
+
+def test_random_scores_over_a_few_rounds():
+    for seed in range(30):
+        hold_to_brute_force(score_rule(random.Random(seed).choice))
+
+
+def test_a_score_that_only_grows_takes_no_states():
+    rules = houserule.loads(
+        "rules:\n  main:\n    start: {left: 30, score: 0}\n"
+        "    updates: {score: score + 2d20, left: left - 1}\n"
+        "    until: left == 0\n    result: score\n",
+        limits=houserule.Limits(states=100),
+    )
+    assert dict(rules.odds("main")) == dict(houserule.odds("60d20"))
