@@ -248,6 +248,13 @@ def test_best_play_is_only_for_a_seat_that_chooses(ask, first, second, by, right
     assert rules.odds("match", best_for=right).mean >= 3
 
 
+@pytest.mark.parametrize("by", ["roll", "if roll > 900 then 101 else 1"])
+def test_a_seat_past_the_cut_of_an_endless_roll_is_not_refused(by):
+    steps = f"{{roll: 1d2!, mine: {{choose: 1..2, by: {by}, habit: 1}}}}"
+    rules = houserule.loads(f"rules: {{far: {{steps: {steps}, result: mine, goal: most result}}}}")
+    assert rules.roll("far", dice=[1], best_for=101).choices == [1]
+
+
 def test_best_play_answers_a_habit_or_a_player():
     assert DUEL.roll("match", dice=[4, 2], best_for="second").choices == [HABIT, 2]
     assert DUEL.roll("match", dice=[4], best_for="second", chooser=last).choices == [3, 3]
