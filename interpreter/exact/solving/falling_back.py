@@ -15,7 +15,7 @@ from .graphs.equations import most_unknowns, solved
 from .graphs.graph import CHANCE, LEAST, MOST, GameGraph
 from .graphs.heads import Heads, needed_heads
 from .graphs.numbering import Array, spans
-from .proof import NEARLY_BEST, TIE, Worths, first_of, most_steps, proven, rounding_of
+from .proof import NEARLY_BEST, TIE, Leeway, Worths, first_of, most_steps, proven, rounding_of
 
 _NODES_A_HEAD = 8
 _MOST_EDGES = 6_000_000
@@ -26,13 +26,15 @@ _BEST = {CHANCE: np.add, MOST: np.fmax, LEAST: np.fmin}  # these pass over NaN
 _LONGEST = {CHANCE: np.add, MOST: np.maximum, LEAST: np.maximum}
 
 
-def solve_at_once(graph: GameGraph, payoffs: Array, largest: float, meter: Meter) -> Worths | None:
+def solve_at_once(
+    graph: GameGraph, payoffs: Array, largest: float, leeway: Leeway, meter: Meter
+) -> Worths | None:
     """Given the worth of each node that is an end. None leaves the game to be solved in layers."""
     if not (heads := _heads_of(graph, meter)):
         return None
     try:
         with np.errstate(all="ignore"):
-            return _Game(heads, meter).solved(payoffs, largest)
+            return _Game(heads, meter).solved(payoffs, largest, leeway)
     except (RuntimeError, IndexError):  # some policy never ends, or its worths are no numbers
         return None
 
@@ -72,7 +74,7 @@ class _Game:
         heads.shares[self.options] = 0
         heads.shares[self.taken] = 1
 
-    def solved(self, payoffs: Array, largest: float) -> Worths | None:
+    def solved(self, payoffs: Array, largest: float, leeway: Leeway) -> Worths | None:
         heads, graph = self.heads, self.heads.graph
         gains = np.array(graph.amounts, float)[:, None] + payoffs.take(heads.heads)
         misses, steps = self._best(gains, largest)
@@ -84,7 +86,7 @@ class _Game:
         heads.slots[self.options[losses > NEARLY_BEST * size]] = heads.size - 1
         most = self._most_steps(np.zeros_like(gains), steps, rounding)
         residual = float(abs(misses).max()) + rounding * size
-        if not (found := proven(losses, self.starts, residual, most, size)):
+        if not (found := proven(losses, self.starts, residual, most, size, leeway)):
             return None
         positions = np.zeros(len(graph), np.int32)
         positions[heads.nodes.take(self.choosers)] = found[0]

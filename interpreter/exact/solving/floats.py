@@ -20,12 +20,23 @@ from .falling_back import solve_at_once
 from .graphs.equations import Equations, Solver
 from .graphs.graph import GameGraph, Layer
 from .graphs.numbering import Array
-from .proof import EPSILON, NEARLY_BEST, TIE, Worths, first_of, most_steps, proven, rounding_of
+from .proof import (
+    EPSILON,
+    NEARLY_BEST,
+    TIE,
+    Leeway,
+    Worths,
+    first_of,
+    most_steps,
+    proven,
+    rounding_of,
+)
 
 _SWEEPS = 5
 _OFTEN = 32  # a node is fallen back to if more than one in so many edges lead there
 _PLAIN_TURNS = 3  # most layers need no more improvements than these
 _MOST_IMPROVEMENTS = 60
+_MOST_FOR_TIES = 1e-10  # of the bound
 
 
 def solve_in_floats(
@@ -36,16 +47,20 @@ def solve_in_floats(
     ends, amounts = (graph.end >= 0).nonzero()[0], np.array(graph.amounts, float)
     values[ends] = np.array(payoffs, float)[graph.end[ends]]
     largest = max(1.0, float(abs(values).max()), float(abs(amounts).max()))
-    if found := solve_at_once(graph, values, largest, meter):
+    # The chances of two outcomes are read from the mean, so there it is their gap that counts.
+    gap = 1.0 if amounts.any() or not len(ends) else float(np.ptp(values[ends])) / largest
+    room = min(within / 16, _MOST_FOR_TIES) * gap
+    if found := solve_at_once(graph, values, largest, Leeway(0.0, room), meter):
         size = max(largest, float(abs(found.values).max()))
         if 4 * (bound := found.bound + 2 * EPSILON * size) <= within * size:
             return found._replace(bound=bound)
-    bound, guesser = EPSILON * largest, _Guesser()
-    for layer in graph.layers(graph.order(meter)[::-1], meter):
+    bound, guesser, order = EPSILON * largest, _Guesser(), graph.order(meter)
+    for layer in graph.layers(order[::-1], meter):
         gains = values.take(layer.targets)
         if graph.earns is not None:
             gains += amounts.take(graph.earns.take(layer.edges))
-        found = _System(graph, layer, gains, meter).solved(largest, guesser)
+        leeway = Leeway(bound, room / len(order))
+        found = _System(graph, layer, gains, meter).solved(largest, guesser, leeway)
         size = max(largest, float(abs(found.values).max())) if found else largest
         if not (found and 4 * found.bound <= within * size - bound):
             found = _in_fractions(graph, layer, values, meter)
@@ -133,7 +148,7 @@ class _System:
             self.equations = Equations(*entries, self.component, meter)
         self.solver: tuple[Array, Solver] | None = None
 
-    def solved(self, largest: float, guesser: _Guesser) -> Worths | None:
+    def solved(self, largest: float, guesser: _Guesser, leeway: Leeway) -> Worths | None:
         problem, rounding = self.problem, rounding_of(self.layer.sizes)
         if np.isnan(problem.constants.sum()):
             return None
@@ -151,7 +166,8 @@ class _System:
                     steps = self._most_steps(taken, losses <= NEARLY_BEST * size, rounding)
         except (RuntimeError, IndexError):  # some policy never ends, or its worths are no numbers
             return None
-        if not (found := proven(losses, self.starts, residual + rounding * size, steps, size)):
+        residual += rounding * size
+        if not (found := proven(losses, self.starts, residual, steps, size, leeway)):
             return None
         positions = np.zeros(len(values) - 1, np.int32)
         positions[self.choosers] = found[0]

@@ -27,6 +27,14 @@ class Worths(NamedTuple):
     bound: float
 
 
+class Leeway(NamedTuple):
+    """Rounding can make the first of equal options look worse, by the `error` of what they lead to.
+    Taking it all the same may add `room` to the bound, as a part of the largest worth."""
+
+    error: float
+    room: float
+
+
 def first_of(is_good: Array, starts: Array) -> Array:
     """The first good option of each chooser, given where the options of each start."""
     good = is_good.nonzero()[0]
@@ -46,10 +54,11 @@ def most_steps(steps: Array, growth: float, rounding: float) -> float:
 
 
 def proven(
-    losses: Array, starts: Array, residual: float, steps: float, size: float
+    losses: Array, starts: Array, residual: float, steps: float, size: float, leeway: Leeway
 ) -> tuple[Array, float] | None:
     """Each chooser's position, and the bound, given what each option loses and the largest worth.
     None if an option that is not nearly best might yet be the best."""
-    taken = first_of(losses <= TIE * size, starts)
+    doubt = min(leeway.room * size / steps, 2 * (leeway.error + residual * steps))
+    taken = first_of(losses <= max(TIE * size, doubt), starts)
     bound = (residual + float(losses.take(taken).max(initial=0))) * steps
     return (taken - starts, bound) if 2 * bound <= NEARLY_BEST * size else None

@@ -14,6 +14,7 @@ from houserule.exact.solving.graphs import equations
 from houserule.exact.solving.graphs.graph import CHANCE, LEAST, MOST, GameGraph
 from houserule.exact.solving.graphs.heads import Heads, needed_heads
 from houserule.exact.solving.graphs.numbering import firsts
+from houserule.exact.solving.proof import Leeway
 from houserule.runtime.meter import Meter
 
 PUSH = """
@@ -68,6 +69,32 @@ def test_solving_at_once_can_be_cancelled(monkeypatch):
         houserule.loads(PUSH.format(pot=0)).odds("push", within=1e-9, cancel=cancel)
 
 
+WALKS = """
+rules:
+  walk:
+    inputs: {first: int}
+    start: {at: 13, way: 0}
+    steps:
+      how:
+        when way == 0: {choose: "[first, 3 - first]"}
+        otherwise: way
+    updates:
+      at: at + (if how == 1 then 2 * 1d2 - 3 else 1d3 - 2)
+      way: how
+    until: at == 0 or at == 40
+    result: at == 40
+    goal: most result
+"""
+
+
+@pytest.mark.parametrize("first", [1, 2])
+def test_rounding_does_not_break_a_tie(first):
+    """Both walks are fair, but floats come to their equal worths by different sums."""
+    rules, inputs = houserule.loads(WALKS), {"first": first}
+    assert list(rules.odds("walk", inputs, of="how", within=1e-9)) == [first]
+    assert rules.roll("walk", inputs, seed=1).choices == [first]
+
+
 def random_game(random):
     """Edges lead onward, or back to one of the first nodes. Ties and stalling are common."""
     aims = random.choices([CHANCE, *random.choice([[MOST], [LEAST], [MOST, LEAST]])], k=_NODES)
@@ -104,7 +131,7 @@ def test_whatever_is_proven_of_a_random_game_is_what_fractions_find(monkeypatch)
     payoffs, proven, endless = np.array([0.0] * _NODES + _PAYOFFS), 0, 0
     for seed in range(80):
         graph, exact, meter = random_game(Random(seed)), None, new_meter()
-        found = falling_back.solve_at_once(graph, payoffs, 5.0, meter)
+        found = falling_back.solve_at_once(graph, payoffs, 5.0, Leeway(0.0, 1e-10), meter)
         with suppress(NoFiniteBest):
             exact = floats.solve_in_floats(graph, _PAYOFFS, 1e-9, meter)
         endless += exact is None
