@@ -23,6 +23,7 @@ SEQUENCES = ["1d3 + 0 for n in 1..4", "draw([1, 1, 2, 3, 3, 4], 4)", "x % 3 for 
 SEQUENCES += ["x for x in draw(0..5, 4) if x != 2", "max(1d2, 1d2) for n in 1..3"]
 NEXT_SEQUENCES = ["1d2 + 1 for n in 1..3", "draw([1, 2, 2], 2)", "sorted(s)", "reversed(s)"]
 ORDER_READINGS = [
+    "runs(pool(i for i in 1..3 if s[i] == 1) + [9])[1].size",
     *["count(running_total(s), <= 3)", "position(s, 1)", "position(reversed(s), 2)", "sum(s)"],
     *["count(x > y for x, y in pairs(s, t))", "first((x for x in s if x > 1), default=0)"],
     *["count(s[i] < s[i + 1] for i in 1..2)", "(s > t)", "sum(running_total(t))", "6 // s[3]"],

@@ -277,6 +277,11 @@ SOME_DICE = [
 ]
 SOME_DICE += ["without(a, 2)", "(x for x in a if x > 1)", "(a + b)", "reroll(a, 1)"]
 SOME_DICE += ["without((x for x in b) + (x for x in a), a[2])", "sorted(a, by=sides)"]
+SOME_DICE += ["explode(a, depth=1)", "pool(1d(x.sides) for x in a if sum(a) > 4 and x < 3)"]
+SOME_DICE += [
+    "(if sum(a) > 4 then reroll(a, < 3) else a)",
+    "(a + pool(1d2 for x in a if x == max(a)))",
+]
 OF_DICE = ["sum(D)", "first((x + 0 for x in D), default=0)", "sum(D.sides)", "count(unique(D))"]
 OF_DICE += [
     "first((p[2] for p in sorted([x.sides, x + 0] for x in D)), default=0)",
@@ -284,6 +289,7 @@ OF_DICE += [
 ]
 OF_DICE += ["count(w[1] == w[2] for w in choices(D, 2))", "count(unique([x, 0] for x in D))"]
 OF_DICE += [
+    "count(D, 1) + 4 * count(D, 2) + 16 * count(a, 3) + 64 * count(a, > 1)",
     "count(x.sides == a[1].sides for x in D)",
     "(sorted(D) > sorted(b)) + 0",
     "highest(D) + 0",

@@ -118,7 +118,7 @@ class Arguments:
     def done(self, core: Core, type: Type) -> Typed:
         return Typed(self.held.around(core), type)
 
-    def each(self, collection: Typed, body: Callable[[Typed], Core]) -> Core:
+    def each(self, collection: Typed, body: Callable[[Typed], Core]) -> Each:
         element = fresh()
         core = body(Typed(element, item_type(collection)))
         return Each(element, collection.core, None, core, self.site)

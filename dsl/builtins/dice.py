@@ -52,6 +52,10 @@ def _shown(call: Arguments, faces: Core, pool: Pool) -> Core:
     return Note("dice", faces, ListOf(pool.face), call.name.strip("`"))
 
 
+def _die_by_die(call: Arguments, dice: Typed, change: Callable[[Typed], Core]) -> Core:
+    return call.op("sort", evolve(call.each(dice, change), is_sorted=True))
+
+
 @builtin("pool(items)", {"pool([2, 6]) + 1": "9"}, words=["{0} as one pool of dice"])
 def _gather(call: Arguments) -> Typed:
     """One pool from a list of pools or dice, as in `pool(1d(size) for size in sizes)`. Numbers
@@ -66,7 +70,7 @@ def _gather(call: Arguments) -> Typed:
         return Typed(convert(value, type, site, call.name), type)
     match value.core:
         case Op("sized", (Each() as each,)):
-            value = Typed(evolve(each, pooled=False), value.type)
+            value = Typed(evolve(each, pooled=False, is_sorted=True), value.type)
     pools = convert(value, ListOf(inner), site)
     return Typed(call.op("sort", call.op("flatten", pools)), loosened(inner))
 
@@ -88,7 +92,7 @@ def _reroll(call: Arguments) -> Typed:
         face = choose(test(die), call.op("sum", roll), item(die.core, 0))
         return call.op("tuple", face, kind)
 
-    return call.done(call.op("sort", call.each(dice, rerolled)), pool)
+    return call.done(_die_by_die(call, dice, rerolled), pool)
 
 
 def _trigger(call: Arguments) -> Core:
@@ -133,7 +137,7 @@ def _explode(call: Arguments) -> Typed:
         faces = call.op("modify", alone, kind, _compounding(call, kind, explosion))
         return call.op("tuple", call.op("sum", _shown(call, faces, POOL)), kind)
 
-    return call.done(call.op("sort", call.each(dice, exploded)), POOL)
+    return call.done(_die_by_die(call, dice, exploded), POOL)
 
 
 def _explosion(call: Arguments) -> Core:

@@ -82,6 +82,7 @@ class Each:
     """The list of `body` for each `item` of `source` for which `keep` holds.
 
     If it is `pooled`, each item rolls its own dice, and odds may treat the results as a pool.
+    If it `is_sorted` straight afterwards, it may go through the items in any order.
     """
 
     item: Var
@@ -90,6 +91,7 @@ class Each:
     body: Core
     site: Site
     pooled: bool = False
+    is_sorted: bool = False
 
 
 @define(eq=False)

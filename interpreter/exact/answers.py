@@ -20,7 +20,7 @@ from ..dsl.source.errors import Cancelled, Error
 from ..ir.builder import TooBig
 from ..ir.flatten import Case
 from ..ir.graph import Block, Fixed, everything_in
-from ..runtime.meter import Meter, stop_if_cancelled
+from ..runtime.meter import Meter, TooLargeToCount, stop_if_cancelled
 from ..runtime.results import Odds, Rest, percent
 from ..runtime.run import Refused
 from .endless.growth import tail_sizes
@@ -99,12 +99,25 @@ class Passes:
         self.block = Block(block.params, block.statements, block.results[not self.has_given :])
         self.may_fail = any(one.fails and not one.blocks for one in everything_in(block.statements))
         self.overrides = first_pass(block, meter).overrides
+        self.is_first_plan = True
         self._plan(_FIRST_EPSILON, 0, _FIRST_HORIZON)
 
     def _plan(self, epsilon: Fraction, extra: int, horizon: int) -> None:
         self.meter.held = 0
         self.context = Pass(self.meter, self.overrides, epsilon, extra, horizon)
+        self.context.is_first_plan = self.is_first_plan
         self.kernel: Kernel = planning.plan(self.context, self.block)
+
+    def _table(self, args: Row) -> WeightTable:
+        context, site = self.context, self.meter.site
+        try:
+            return self.kernel.table(args)
+        except TooLargeToCount:
+            if not context.has_second_plan:
+                raise
+        self.is_first_plan, self.meter.site, self.meter.table = False, site, {}
+        self._plan(context.epsilon, context.extra, context.horizon)
+        return self.kernel.table(args)
 
     def answer(self, args: Row) -> Odds:
         """Cut later still if the tail leaves the mean or the spread too rough."""
@@ -130,7 +143,7 @@ class Passes:
         """Ask again with later cuts while that would settle a test, or the tail is too large."""
         last_gap = inf
         for _ in range(_MOST_PASSES):
-            context, table = self.context, self.kernel.table(args)
+            table, context = self._table(args), self.context
             if table.faults:
                 self._refuse_faults(table)
             odds = _read(self.query, self.block, context, table, args, self.has_given)

@@ -125,6 +125,9 @@ class Join(_Independent):
         super().__init__(context, site, inputs, sources)
         self.pieces, self.pure = sources, pure
         self.dealt = {temp for one in sources if type(one.kernel) is Dealt for temp in one.outputs}
+        for one in pure if self.dealt else ():
+            if one.op in ("sort", "reverse") and self.dealt.issuperset(one.reads):
+                self.dealt.update(one.targets)
         self.draw = draw and (draw.kernel, picker(draw.inputs, self.columns))
         columns = [*self.columns, *(draw.outputs if draw else ())]
         self.unmixed = None

@@ -35,7 +35,7 @@ class Arm:
 
 
 class Builder:
-    """A subclass shapes the flat form for its own use through the first six methods."""
+    """A subclass shapes the flat form for its own use through the first seven methods."""
 
     largest_unrolled = inf  # the effort of a loop's turn, past which none is written out
     lists_positions = False  # whether a list of picked sheets is held as where they were picked
@@ -57,6 +57,10 @@ class Builder:
     def keeps_apart(self, values: Sequence[Value]) -> bool:
         """Whether the values of a branch's arms should stay the options of a switch."""
         return False
+
+    def unrolled_rounds(self, start: Value) -> int:
+        """The most rounds from this start that are written out, if it is known that they end."""
+        return 0
 
     def leave_arm(self, arm: Arm, result: Value) -> None:
         """One arm of a branch is complete."""

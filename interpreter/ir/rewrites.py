@@ -77,13 +77,13 @@ def _per_option(b: Builder, name: str, args: Sequence[Value], site: Site | None)
     return shapes.switch(selector, results)
 
 
-def _unordered(value: Value) -> Value:
+def unordered(value: Value) -> Value:
     while ordered := made_by(value := in_parts(value), "sort", "reverse"):
         value = ordered[0]
     return value
 
 
-def _chained(b: Builder, name: str, site: Site, values: Sequence[Value]) -> Value:
+def chained(b: Builder, name: str, site: Site, values: Sequence[Value]) -> Value:
     return reduce(lambda left, right: apply(b, name, [left, right], site), values)
 
 
@@ -94,6 +94,10 @@ def _pieces(items: Value, seen_as: Callable[[Value], Value]) -> list[Value]:
         items = halves[0]
         pieces.append(halves[1])
     return [items, *reversed(pieces)]
+
+
+def unordered_pieces(items: Value) -> list[Value]:
+    return _pieces(items, unordered)
 
 
 @rewrite
@@ -152,7 +156,7 @@ def _replaced(b: Builder, at: Value, position: int, old: Value, new: Value) -> V
 
 @rewrite
 def _size(b: Builder, site: Site, items: Value) -> Value:
-    items = _unordered(items)
+    items = unordered(items)
     if (length := shapes.length_of(items)) is not None:
         return Fixed(length)
     if filtered := made_by(items, "compress"):
@@ -191,10 +195,10 @@ def _faces(b: Builder, site: Site, pool: Value) -> Value:
     pool = in_parts(pool)
     if made_by(pool, "concat"):
         faces = [apply(b, "faces", [piece], site) for piece in _pieces(pool, in_parts)]
-        return _chained(b, "concat", site, faces)
-    if made_by(pool, "sort") and made_by(_unordered(pool), "concat"):
-        faces = [apply(b, "faces", [piece], site) for piece in _pieces(pool, _unordered)]
-        return apply(b, "sort", [_chained(b, "concat", site, faces)], site)
+        return chained(b, "concat", site, faces)
+    if made_by(pool, "sort") and made_by(unordered(pool), "concat"):
+        faces = [apply(b, "faces", [piece], site) for piece in unordered_pieces(pool)]
+        return apply(b, "sort", [chained(b, "concat", site, faces)], site)
     if type(pool) is Temp and pool.maker and (args := made_by(pool, "sort", "keep")):
         return apply(b, pool.maker.op, [apply(b, "faces", args[:1], site), *args[1:]], site)
     if (items := shapes.few(pool)) is not None:
@@ -226,7 +230,7 @@ def _on_one_column(
 
 @rewrite
 def _sort(b: Builder, site: Site, items: Value) -> Value:
-    items, length = _unordered(items), shapes.length_of(items)
+    items, length = unordered(items), shapes.length_of(items)
     if length is not None and length < 2:
         return items
     return _on_one_column(b, "sort", site, items, length=length)
@@ -256,7 +260,7 @@ def _keep(b: Builder, site: Site, items: Value, mode: Fixed, count: Value) -> Va
         return items
     if type(items) is Record:
         return shapes.record(items.items[start:stop])
-    unsorted = _unordered(items) if made_by(items, "sort") else None
+    unsorted = unordered(items) if made_by(items, "sort") else None
     if type(unsorted) is Record and stop - start == 1 and (start == 0 or stop == length):
         return Record([apply(b, "top" if start == 0 else "bottom", [unsorted, NONE], site)])
     return _on_one_column(b, "keep", site, items, mode, count, length=stop - start)
@@ -285,7 +289,7 @@ def _concat(b: Builder, site: Site, left: Value, right: Value) -> Value:
 def _flatten(b: Builder, site: Site, lists: Value) -> Value | None:
     if (items := shapes.few(lists)) is None:
         return None
-    return _chained(b, "concat", site, [Fixed(()), *items])
+    return chained(b, "concat", site, [Fixed(()), *items])
 
 
 @rewrite
@@ -297,10 +301,10 @@ def _pairs(b: Builder, site: Site, left: Value, right: Value) -> Value | None:
 
 @rewrite
 def _sum(b: Builder, site: Site, items: Value) -> Value:
-    items = _unordered(items)
+    items = unordered(items)
     if made_by(items, "concat"):
-        sums = [apply(b, "sum", [piece], site) for piece in _pieces(items, _unordered)]
-        return _chained(b, "add", site, sums)
+        sums = [apply(b, "sum", [piece], site) for piece in unordered_pieces(items)]
+        return chained(b, "add", site, sums)
     if filtered := made_by(items, "compress"):
         values, flags = (shapes.items_of(in_parts(arg)) or () for arg in filtered)
         kept = zip(flags, values, strict=True)
@@ -309,14 +313,14 @@ def _sum(b: Builder, site: Site, items: Value) -> Value:
         return b.emit("sum", [items], site)
     if len(terms) < 2:
         return apply(b, "number", terms, site) if terms else Fixed(0)
-    return _chained(b, "add", site, terms)
+    return chained(b, "add", site, terms)
 
 
 def _extreme(name: str, pick: str) -> Rewrite:
     def extreme(b: Builder, site: Site, items: Value, default: Value) -> Value:
-        items = _unordered(items)
+        items = unordered(items)
         if (options := shapes.few(items)) and all(map(shapes.is_atom, options)):
-            return _chained(b, pick, site, options)
+            return chained(b, pick, site, options)
         return _or_default(b, name, site, items, default)
 
     return extreme

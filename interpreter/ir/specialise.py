@@ -192,6 +192,8 @@ class Specialiser:
     def _loop(self, loop: c.Loop, variables: Variables) -> Value:
         """Write small turns out one by one for as long as the loop is known to go on."""
         start = self.value(loop.start, variables)
+        if loop.plays and (outcome := self._few_rounds(loop, start, variables)) is not None:
+            return outcome
         for _ in range(0 if loop.plays or id(loop) in self.large else MOST_UNROLLED):
             effort, inner = self.b.effort, dict(variables)
             with self.b.inside(self.b.new_arm(deeper=0)) as trial:
@@ -206,6 +208,20 @@ class Specialiser:
                 arms = partial(self._repeat, loop, start), partial(_just, outcome)
                 return self.branch(done, arms, variables)
         return self._repeat(loop, start, variables)
+
+    def _few_rounds(self, loop: c.Loop, state: Value, variables: Variables) -> Value | None:
+        done: Value = FALSE
+        inner = dict(variables)
+        with self.b.inside(self.b.new_arm(deeper=0)) as trial:
+            for _ in range(self.b.unrolled_rounds(state)):
+                done, state, outcome = self._turn(loop, state, inner)
+                if not shapes.same(done, FALSE):
+                    break
+        if not shapes.same(done, TRUE):
+            return None
+        self.b.adopt(trial)
+        variables.update(inner)
+        return outcome
 
     def _repeat(self, loop: c.Loop, start: Value, variables: Variables) -> Value:
         """A loop statement that carries only what changes. Guess that just the first part of the

@@ -11,12 +11,13 @@ from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 
 from houserule.dsl.check.program import Query
+from houserule.dsl.core.dice import NO_KIND
 from houserule.dsl.core.nodes import Each, Site
 from houserule.ir import rewrites, shapes
 from houserule.ir.builder import Arm, Builder, EachBody
 from houserule.ir.flatten import Case, flatten_question
-from houserule.ir.graph import Block, Fixed, Statement, everything_in, prune
-from houserule.ir.shapes import Switch, Value
+from houserule.ir.graph import Block, Fixed, Statement, Temp, everything_in, prune
+from houserule.ir.shapes import Columns, Record, Switch, Value
 from houserule.runtime.meter import Meter
 from houserule.runtime.primitives.table import CHEAP, RANDOM
 
@@ -27,6 +28,7 @@ from .pool_rewrites import ANY_SIZE, ON_POOLS, POOL_MAKERS, is_pool
 
 _SPLIT = (ON_POOLS - RANDOM) | {"faces", "sized", "contains"}
 _ON_LISTS = ON_POOLS | {"flatten"}
+_FEW_ROUNDS, _LARGE_POOL = 8, 10
 _STEPS_A_CHARGE, _WORK_A_STEP = 256, 20
 
 
@@ -70,6 +72,13 @@ class OddsBuilder(Builder):
         if type(source) is Switch and is_pool(source):
             if results := self.if_safe(lambda: [self.over(each, o, body) for o in source.options]):
                 return shapes.switch(source.selector, results)
+        if pools := pool_rewrites.pools_of_each_size(source):
+            if not self._reads_size(body):
+                faces = rewrites.apply(self, "faces", [source], each.site)
+                return self.over(each, faces, lambda face: body(Record([face, Fixed(NO_KIND)])))
+            if each.is_sorted:
+                parts = [self.over(each, piece, body) for piece in pools]
+                return rewrites.chained(self, "concat", each.site, parts)
         if type(source) is Fixed and not each.pooled:
             if (left := pool_rewrites.left_by(self, source, body, each.site)) is not None:
                 return left
@@ -87,6 +96,18 @@ class OddsBuilder(Builder):
         if items is None or (each.pooled and count > 1):
             return pool_rewrites.each(self, source, body, each.site)
         return None
+
+    def _reads_size(self, body: EachBody) -> bool:
+        with self.inside(self.new_arm()) as trial:
+            die = Record([self.temp(), size := self.temp()])
+            trial.block.results = list(map(self.atom, body(die)))
+        return size in trial.block.reads()
+
+    def unrolled_rounds(self, start: Value) -> int:
+        """A large pool is too much for the states of a chain, and is swept once written out."""
+        parts = [shapes.in_parts(part) for part in shapes.items_of(start) or ()]
+        sizes = (shapes.length_of(one) or 0 for one in parts if type(one) in (Temp, Columns))
+        return _FEW_ROUNDS if max(sizes, default=0) >= _LARGE_POOL else 0
 
     def splits(self, name: str, switch: Switch) -> bool:
         return name in _SPLIT and is_pool(switch)

@@ -9,6 +9,7 @@ from __future__ import annotations
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, needed, users
 from houserule.ir.shapes import made_by
 
+from .editing import copied
 from .shuffles import Uses, is_order_unread
 
 
@@ -27,6 +28,32 @@ def totals_of(maker: Statement, uses: Uses) -> list[Statement] | None:
     made = {target for one in found for target in one.targets}
     is_apart = all(made.isdisjoint(body.reads()) for one in found for body in one.blocks)
     return found if is_apart else None
+
+
+def totalled_apart(block: Block, late: set[Temp]) -> list[Statement]:
+    """Where a list that follows from the `late` ones is joined to another only for totals, each
+    has its own totals. Then the other need not be kept until that one is rolled."""
+    statements, late = list(block.statements), set(late)
+    for one in statements:
+        late.update(() if late.isdisjoint(one.reads) else one.targets)
+    for join in reversed(block.statements):
+        if join.op != "concat" or late.isdisjoint(join.reads) or late.issuperset(join.reads):
+            continue
+        readers = totals_of(join, users(Block((), statements, block.results)))
+        if not readers or any(one.fails or one.random for one in readers):
+            continue
+        halves = [{join.targets[0]: half} for half in join.args]
+        found = []
+        for one in statements:
+            if one in readers:
+                found += [copied(one, half) for half in halves]
+                if one.op in ("sum", "size"):
+                    parts = [half[one.targets[0]] for half in halves]
+                    found.append(Statement("add", parts, one.targets))
+            elif one is not join:
+                found.append(one)
+        statements = found
+    return statements
 
 
 def with_drops(block: Block) -> list[Statement]:

@@ -171,11 +171,11 @@ def _shared(
 
 
 def _general(context: Pass, region: Region, reads: list[Temp]) -> Kernel:
-    whole, first = region.whole, region.first
+    whole = region.whole
 
     def listing() -> Kernel:
-        if first:
-            plain = [first, *fuse(context, Block((), region.later, whole.results))]
+        if stages := region.in_stages(are_totals_apart=True):
+            plain = [stages[0], *fuse(context, Block((), stages[1], whole.results))]
         else:
             plain = fuse_plainly(context, whole)
         return plan_statements(context, reads, plain, whole.results)
@@ -185,7 +185,8 @@ def _general(context: Pass, region: Region, reads: list[Temp]) -> Kernel:
         params = [*reads, *(deal.reads[0] for deal in deals)]
         return plan_statements(context, params, deals + region.formula.statements, whole.results)
 
-    handed_on = first.formula if first else None
+    stages = region.in_stages(are_totals_apart=False)
+    handed_on = stages[0].formula if stages else None
     lister = Lister(context, reads, region.sources, region.formula, in_arrays)
     parts = region.sources, region.formula, handed_on, listing, lister, region.counts
     return GeneralKernel(context, region.site, reads, *parts, closed)

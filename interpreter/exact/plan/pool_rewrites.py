@@ -23,6 +23,7 @@ POOL_MAKERS = {*MAKES_POOL, "each"}
 ON_POOLS = POOL_MAKERS | READS_POOL
 _MOST_STEPS_FROM_CARD = 8
 ANY_SIZE = Temp()  # of every die, in a question that reads no sizes
+_ENDS = {"top": "highest", "bottom": "lowest"}
 COMBINED_BY = {"sum": "add", "size": "add", "top": "larger", "bottom": "smaller"}
 
 
@@ -42,6 +43,8 @@ def rewritten(b: Builder, name: str, args: Sequence[Value], site: Site | None) -
     halves, nested = made_by(items, "concat"), made_by(items, "flatten")
     if name == "faces":
         return each(b, items, lambda die: (TRUE, apply("face", die)), site) if nested else None
+    if name == "flatten":
+        return _singles(b, items, site)
     if name == "without":
         return _dropping(b, args, site) or _dealt_from(b, args, site) or _by_faces(b, args, site)
     if name in ("top", "bottom") and _is_of_one_size(items) and shapes.length_of(items):
@@ -100,7 +103,22 @@ def rewritten(b: Builder, name: str, args: Sequence[Value], site: Site | None) -
 
 
 REWRITTEN = {*COMBINED_BY, "contains", "without", "fold", "sets", "runs", "repeat", "pairs", "item"}
-REWRITTEN |= {"faces", "present"}
+REWRITTEN |= {"faces", "present", "flatten"}
+
+
+def _singles(b: Builder, lists: Value, site: Site | None) -> Value | None:
+    """Lists of one item each are just those items."""
+    if halves := made_by(lists, "concat"):
+        both = [found for half in halves if (found := _singles(b, in_parts(half), site))]
+        return rewrites.apply(b, "concat", both, site) if len(both) == 2 else None
+    if not (isinstance(lists, Temp) and (maker := lists.maker) and maker.op == "each"):
+        return None
+    if (
+        not maker.random
+        or shapes.length_of(maker.blocks[0].results[1 + maker.targets.index(lists)]) != 1
+    ):
+        return None
+    return b.each(lists, lambda one: (TRUE, rewrites.apply(b, "item", [one, Fixed(0)])), site)
 
 
 def _numbered(b: Builder, sides: Sequence[Value], site: Site | None) -> Value | None:
@@ -138,16 +156,29 @@ def is_hand(items: Sequence[Value]) -> bool:
 def _dropping(b: Builder, args: Sequence[Value], site: Site | None) -> Value | None:
     """A pool without its own lowest or highest dice is that pool with a drop."""
     pool, keys, removed = (b.atom(arg) for arg in args)
-    if pool is not keys or not made_by(_faces(pool), "sort", "keep"):
+    if pool is not keys or not _is_falling(faces := _faces(pool)):
         return None
-    kept = made_by(_faces(removed), "keep")
-    if kept and kept[0] is _faces(pool) and kept[1].value in ("highest", "lowest"):
+
+    def is_the_pool(items: Value) -> bool:
+        return rewrites.unordered(items) is rewrites.unordered(faces)
+
+    kept = made_by(rewrites.unordered(_faces(removed)), "keep")
+    if kept and _is_falling(kept[0]) and is_the_pool(kept[0]) and kept[1].value in _ENDS.values():
         return rewrites.apply(b, "keep", [args[0], Fixed(f"drop {kept[1].value}"), kept[2]], site)
-    for op, mode in (("top", "drop highest"), ("bottom", "drop lowest")):
+    for op, end in _ENDS.items():
         alone = made_by(removed, "tuple")
-        if len(alone) == 1 and made_by(alone[0], op)[:1] == [pool]:
-            return rewrites.apply(b, "keep", [args[0], Fixed(mode), Fixed(1)], site)
+        if len(alone) == 1 and any(map(is_the_pool, made_by(alone[0], op)[:1])):
+            return rewrites.apply(b, "keep", [args[0], Fixed(f"drop {end}"), Fixed(1)], site)
     return None
+
+
+def _is_falling(items: Value) -> bool:
+    """Whether it is a sorted list, or some of one."""
+    if isinstance(items, Temp) and (args := made_by(items, "each")) and items.maker:
+        body = items.maker.blocks[0]
+        return len(args) == 1 and body.results[1:] == body.params and _is_falling(args[0])
+    inner = made_by(items, "keep", "without", "sized")
+    return _is_falling(inner[0]) if inner else bool(made_by(items, "sort"))
 
 
 def is_kind(value: Value) -> bool:
@@ -161,13 +192,19 @@ def _is_of_one_size(pool: Value) -> TypeGuard[Columns]:
     return len(parts) == 2 and type(parts[0]) is Cell and is_kind(parts[1])
 
 
+def pools_of_each_size(dice: Value) -> list[Value]:
+    """The pools that were joined to make a mixed one, if it is such."""
+    pools = list(map(in_parts, rewrites.unordered_pieces(dice)))
+    return pools if len(pools) > 1 and all(map(_is_of_one_size, pools)) else []
+
+
 def _by_faces(b: Builder, args: Sequence[Value], site: Site | None) -> Value | None:
     """Dice of one size are taken from a pool by their faces alone."""
     pool, keys, removed = map(in_parts, args)
     if not _is_of_one_size(pool):
         return None
     if _is_of_one_size(keys):
-        if not _is_sorted(_faces(keys), b.arm.depth):
+        if not _is_falling(_faces(keys)):
             return None  # which of two equal faces goes would show
         keys, removed = _faces(keys), rewrites.apply(b, "faces", [removed], site)
     left = rewrites.apply(b, "without", [_faces(pool), keys, removed], site)
@@ -318,6 +355,6 @@ def first(b: Builder, items: Value, count: int, site: Site) -> Value:
 def _is_sorted(items: Value, depth: int) -> bool:
     if not isinstance(items, Temp) or items.depth > depth:
         return False
-    if inner := made_by(items, "reverse", "keep", "without"):
+    if inner := made_by(items, "reverse", "keep"):
         return _is_sorted(inner[0], depth)
     return bool(made_by(items, "sort"))

@@ -24,7 +24,7 @@ from .fused import Fused
 from .hands import dealt_as_hands
 from .like_pools import regrouped, with_like_pools_joined
 from .nested_pools import unnested
-from .orders import sorted_before_choosing, with_drops
+from .orders import sorted_before_choosing, totalled_apart, with_drops
 from .origins import is_origin, sources_of
 from .pair_fields import with_narrow_pairs
 from .pure_branches import separated
@@ -42,10 +42,9 @@ _TOTALS = ("sum", "size", "add", "sub", "branch")
 
 
 class Region(Statement):
-    """`whole` is its statements as they were, and `formula` those that roll nothing. If some of its
-    dice hang on others, `first` is a region for those others, and `later` is what that leaves."""
+    """`whole` is its statements as they were, and `formula` those that roll nothing."""
 
-    __slots__ = ("counts", "first", "formula", "later", "sources", "whole")
+    __slots__ = ("counts", "formula", "sources", "whole")
 
     def __init__(
         self,
@@ -57,24 +56,27 @@ class Region(Statement):
         wanted = [*outputs, *filter(None, (source.length for source in sources))]
         self.whole = Block((), statements, outputs)
         self.formula = Block((), needed(pure, wanted), outputs)
-        self.sources, self.later = sources, list[Statement]()
+        self.sources = sources
         self.counts: int | None = None
-        self.first = self._first_stage() if len(wanted) > len(outputs) else None
         site = next((one.site for one in statements if one.site), None)
         super().__init__("pool", self.whole.reads(), outputs, site)
         self.fails = any(one.fails for one in statements)
 
-    def _first_stage(self) -> Region | None:
-        early, made, late = list[Statement](), set[Temp](), set[Temp]()
-        hanging = {source.roll.targets[0] for source in self.sources if source.length}
-        for one in self.whole.statements:
+    def in_stages(self, are_totals_apart: bool) -> tuple[Region, list[Statement]] | None:
+        """If some of its dice hang on others: a region for those others, and what that leaves."""
+        early, later, made, late = list[Statement](), list[Statement](), set[Temp](), set[Temp]()
+        if not (hanging := {source.roll.targets[0] for source in self.sources if source.length}):
+            return None
+        for one in (
+            totalled_apart(self.whole, hanging) if are_totals_apart else self.whole.statements
+        ):
             is_late = not late.isdisjoint(one.reads) or not hanging.isdisjoint(one.targets)
-            is_late |= one.fails and any(other.fails for other in self.later)
-            (self.later if is_late else early).append(one)
+            is_late |= one.fails and any(other.fails for other in later)
+            (later if is_late else early).append(one)
             (late if is_late else made).update(one.targets)
-        passed = [one for one in Block((), self.later, self.whole.results).reads() if one in made]
+        passed = [one for one in Block((), later, self.whole.results).reads() if one in made]
         parts = sources_of(early, users(Block((), early, passed)))
-        return Region(early, passed, *parts) if parts else None
+        return (Region(early, passed, *parts), later) if parts else None
 
 
 def fuse(context: Pass, block: Block) -> list[Statement]:
@@ -101,8 +103,11 @@ def fuse(context: Pass, block: Block) -> list[Statement]:
             if origin not in hard and origin in block.statements:
                 hard[origin] = counts
                 context.meter.spend(10 * len(block.statements))
-                if placed := gathered(block, {origin}):
+                may_take_apart = counts is None or not context.is_first_plan
+                if placed := gathered(block, {origin}, may_take_apart=may_take_apart):
                     block.statements = in_order(placed)
+                elif not may_take_apart:
+                    context.has_second_plan = True
         if block.statements is unchanged:
             break
     for region in statements:
@@ -120,7 +125,9 @@ def _hard_origins(statements: list[Statement]) -> Iterator[tuple[Statement, int 
             yield from ((origin, one.counts) for origin, _ in one.sources)
 
 
-def gathered(block: Block, seeds: set[Statement], may_split: bool = True) -> list[Statement] | None:
+def gathered(
+    block: Block, seeds: set[Statement], may_split: bool = True, may_take_apart: bool = True
+) -> list[Statement] | None:
     """The block's statements, with a region around these, and not yet in order.
 
     None if other dice are rolled in the middle of it, or if it only lists some of its dice.
@@ -165,7 +172,7 @@ def gathered(block: Block, seeds: set[Statement], may_split: bool = True) -> lis
         if together := gathered(block, seeds | partners):
             return together
     if not (parts := sources_of(own, uses)):
-        for one in own:
+        for one in own if may_take_apart else ():
             apart = None if lists.isdisjoint(one.reads) else taken_apart(one, uses)
             if apart := apart or by_size(one, uses):
                 opened = [new for old in statements for new in (apart if old is one else [old])]

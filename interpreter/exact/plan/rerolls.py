@@ -51,11 +51,13 @@ def taken_apart(each: Statement, uses: Uses) -> list[Statement] | None:
             results = [*both.targets, *arm.results[1:]]
             block = Block(body.params, [*before, *arm.statements, both], results)
             parts.append(going_through(each.args, block))
-        elif own.isdisjoint(arm.reads()):
-            marks = going_through(each.args, Block(body.params, before, [flag, TRUE]))
-            parts.append(going_through(marks, Block([Temp()], arm.statements, arm.results)))
-        else:
+            continue
+        test = Statement("pick", [flag, FALSE, keep if keep in own else TRUE], [Temp()])
+        fresh = Block([Temp()], arm.statements, [TRUE if keep in own else arm.results[0], *values])
+        if not own.isdisjoint(fresh.reads()):
             return None
+        marks = going_through(each.args, Block(body.params, [*before, test], [*test.targets, TRUE]))
+        parts.append(going_through(marks, fresh))
     for at, whole in enumerate(each.targets):
         joined(found, "concat", [part[at] for part in parts], whole)
     return found if is_order_unread(each.targets, uses) else None

@@ -31,6 +31,7 @@ from .fused import Fused, Origin, Strand, Stream
 from .orders import totals_of
 from .origins import is_origin
 from .pool_rewrites import COMBINED_BY
+from .shuffles import is_order_unread
 
 _ZERO, _ONE = Fixed(0), Fixed(1)
 _REDUCERS = ("sum", "size", "top", "bottom")
@@ -155,6 +156,8 @@ class _Fuser:
                 continue
             stream, maker = self.streams[temp], self.makers[temp]
             is_whole = stream.order or maker.op in ("roll", "modify")
+            if not is_whole and len(maker.targets) == 1 and not stream.ranks:
+                is_whole = maker.random and is_order_unread([temp], self.uses)
             is_few_sets = stream.shape == "sets" and bool(stream.windows)
             is_few_sets = is_few_sets and reads_later_faces(self.block, temp)
             if not stream.strand and (is_few_sets or (is_whole and stream.shape in ("", "window"))):

@@ -70,8 +70,15 @@ class FaceOrder:
         self.faces = [face for _, face in sorted(found, key=lambda one: one[0])]
 
     def _tables(self, users: list[Term]) -> list[dict[Any, Any]]:
+        """Those that are read from the dice, or from some of them."""
         tables = dict.fromkeys(one.args[1] for one in users if one.op == "each")
-        return list(map(self.terms.rows, tables))
+        found = list(map(self.terms.rows, tables))
+        for items in (one for one in users if one.op == "each"):
+            some = [one for one in self.users[items] if one.op in ("distinct", "without")]
+            for rows in self._tables([user for one in some for user in self.users[one]]):
+                first = self.terms.rows(items.args[1]).items()
+                found.append({face: rows[item] for face, (_, item) in first if item in rows})
+        return found
 
     def _names(self, heap: Heap, users: list[Term]) -> dict[Any, Any]:
         """For each face, the first that is read as it is."""

@@ -26,7 +26,7 @@ from .by_places import ByPlaces
 from .guesses import Case, Guesser
 from .heaps import Heap
 from .list_order import is_list
-from .racing import CANNOT_SWEEP, Listing, Race, Sweeping, in_turns
+from .racing import CANNOT_SWEEP, Form, Listing, Race, Sweeping, in_turns
 from .residuals import Problem, swept
 from .terms import Unordered, Unplaced, Unsuited
 from .truths import kinds_in, restored
@@ -92,7 +92,7 @@ class GeneralKernel(Kernel):
         super().__init__(context, site)
         self.inputs, self.formula, self.counts = inputs, formula, counts
         self.sources, self.handed_on, self.listing = sources, handed_on, cache(listing)
-        self.lister = lister
+        self.lister, self.form = lister, Form()
         self.dice = [PoolDice(context, one.roll, one.die, inputs, plan_block) for one in sources]
         context.lists_dice = True
 
@@ -136,7 +136,7 @@ class GeneralKernel(Kernel):
         # A plain listing would leave another tail, and does not skip the rolls that fail.
         is_whole = not (outcomes or is_endless)
         listing = self._rival(args, found, chances, rolls if is_whole else None)
-        table = Race(self.meter, self._either_way(args, found, chances)).against(listing)
+        table = Race(self.meter, self._either_way(args, found, chances), self.form).against(listing)
         table = mixed([*outcomes, (sum(chances), table)], self.meter)
         kinds = [kinds_in(result, set()) for result in self.formula.results]
         rows = self.meter.paced(table.weights.items(), 4)

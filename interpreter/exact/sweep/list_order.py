@@ -69,12 +69,16 @@ class ListOrder(ListTerms):
 
     def listed(self, term: Any) -> Any:
         """A value that is needed whole. For all of a pool's dice, listing its rolls is quicker."""
-        inner = self.bag(self.ordered(term))
-        while is_a(inner, "each") and len(set(self.lengths(inner))) == 1:
-            inner = inner.args[0]
-        if is_a(inner, "dice") or is_a(inner, "union"):
+        if self._holds_all_dice(self.bag(self.ordered(term))):
             raise Unsuited
         return self.sorted_last(term)
+
+    def _holds_all_dice(self, items: Any) -> bool:
+        if is_a(items, "each") and len(set(self.lengths(items))) == 1:
+            return self._holds_all_dice(items.args[0])
+        if is_a(items, "union"):
+            return any(map(self._holds_all_dice, items.args))
+        return is_a(items, "dice")
 
     def _is_sorted(self, items: Any) -> bool:
         if is_a(items, "each") and is_a(items.args[0], "ranked") and not items.args[1].sources:

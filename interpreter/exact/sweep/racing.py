@@ -32,8 +32,8 @@ class Listing(NamedTuple):
 
 
 class _Won(Exception):
-    def __init__(self, race: Race, table: WeightTable) -> None:
-        self.race, self.table = race, table
+    def __init__(self, race: Race, table: WeightTable, by_sweep: bool) -> None:
+        self.race, self.table, self.by_sweep = race, table, by_sweep
 
 
 def in_turns(meter: Meter, lateness: dict[Sweeping, float]) -> Sweeping:
@@ -54,11 +54,22 @@ def in_turns(meter: Meter, lateness: dict[Sweeping, float]) -> Sweeping:
             sweep.close()
 
 
+class Form:
+    """How the sweep has fared in one kernel's races, which may be very many. Its `lead` in seconds
+    runs down until a listing is tried, and from then on follows from the last race."""
+
+    lead, has_lost, is_tried = _HEAD_START, False, False
+
+    def note(self, seconds: float, has_won: bool) -> None:
+        self.has_lost = not has_won
+        self.lead = 3 * seconds * has_won if self.is_tried else max(0, self.lead - seconds)
+
+
 class Race:
     """Raises what stopped the sweep, if neither it nor a listing gives the table."""
 
-    def __init__(self, meter: Meter, sweeping: Sweeping) -> None:
-        self.meter, self.sweeping, self.outer = meter, sweeping, meter.rival
+    def __init__(self, meter: Meter, sweeping: Sweeping, form: Form) -> None:
+        self.meter, self.sweeping, self.outer, self.form = meter, sweeping, meter.rival, form
         self.site, self.started, self.swept = meter.site, meter.now(), 0.0
         self.stop: Exception | None = None
 
@@ -73,15 +84,17 @@ class Race:
             if won.race is not self:
                 raise
             meter.site, meter.table = self.site, {}
+            self.form.note(self.swept, won.by_sweep)
             return won.table
         finally:
             meter.rival = self.outer
             self.sweeping.close()
 
     def _listed(self, listing: Listing) -> TooLargeToCount:
-        self._sweep_until(_HEAD_START + _SHARE * listing.seconds)
+        self._sweep_until(self.form.lead + _SHARE * listing.seconds * (not self.form.has_lost))
+        self.form.is_tried = True
         try:
-            raise _Won(self, listing.work_out())
+            raise _Won(self, listing.work_out(), by_sweep=False)
         except TooLargeToCount as refusal:
             self.meter.table = {}
             return refusal.with_traceback(None)  # which would keep its tables
@@ -106,7 +119,10 @@ class Race:
                 next(self.sweeping)
                 self.swept = meter.now() - started
         except StopIteration as end:
-            raise _Won(self, end.value) from None
+            self.swept = meter.now() - started
+            raise _Won(self, end.value, by_sweep=True) from None
         except (*CANNOT_SWEEP, TooLargeToCount) as error:
             self.stop, self.swept = error.with_traceback(None), meter.now() - started
+            if isinstance(error, TooLargeToCount) and error.limit == "seconds":
+                raise
         meter.rival, meter.site, meter.table = others

@@ -377,6 +377,9 @@ class Translator(ListOrder):
         return self.joined(self.sorted_last(left), self.sorted_last(right))
 
     def _on_compress(self, items: Any, flags: Any) -> Any:
+        if self.split(flags)[1] or self.split(items)[1]:
+            pairs = self._on_pairs(self.ordered(items), self.ordered(flags))
+            return self.mapped(pairs, lambda pair: (self.item(pair, 1), self.item(pair, 0)))
         rows = zip(self.split(flags)[0], self.split(items)[0], strict=True)
         return self.chained([(flag, item) for (_, flag), (_, item) in rows], ())
 

@@ -231,3 +231,13 @@ def test_a_score_that_only_grows_takes_no_states():
         limits=houserule.Limits(states=100),
     )
     assert dict(rules.odds("main")) == dict(houserule.odds("60d20"))
+
+
+def test_a_few_rounds_over_a_large_pool_take_no_states():
+    rules = houserule.loads(
+        "rules:\n  main:\n    start: {held: 12d4}\n"
+        "    updates:\n      held: highest(held + 1d4, 12)\n"
+        "    until: round == 3\n    result: sum(held)\n",
+        limits=houserule.Limits(states=100),
+    )
+    assert dict(rules.odds("main")) == dict(houserule.odds("15d4kh12"))
