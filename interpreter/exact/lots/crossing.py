@@ -18,9 +18,11 @@ from houserule.runtime.run import Fault, Spent
 from ..tables import Pass, Row, Weights, add_into
 
 _FIRST_LANES, _MOST_LANES, _MOST_CELLS = 1 << 11, 1 << 18, 1 << 23
+_MOST_KEPT = 1 << 16  # rows
 _FEW_VALUES = 200
 _WORK_A_CHECK = 1_000
 _BRISK = 0.02  # seconds for one part
+_LUCKIEST = 0.6  # share of the time that a pace foretells
 _LEAST_A_LANE = 1e-8  # seconds
 
 
@@ -73,7 +75,7 @@ def _crossed(lots: Sequence[Lot], lanes: Callable[[], int], kind: Any) -> Iterat
         yield from first.parts(lanes)
         return
     size = prod(lot.size for lot in others)
-    kept = list(_crossed(others, lambda: size, kind)) if size <= _FIRST_LANES else None
+    kept = list(_crossed(others, lambda: size, kind)) if size <= _MOST_KEPT else None
     for outer in first.parts(lambda: max(1, lanes() // size)):
         for inner in kept or _crossed(others, lanes, kind):
             yield _paired(outer, inner, kind)
@@ -123,7 +125,7 @@ class Crossing:
             if self.lanes < most and (taken < _BRISK or pace < earlier * 0.7):
                 self.lanes = min(most, 4 * self.lanes)
             elif left > 0 and 2 * len(shares) > self.lanes:
-                meter.afford(left * min(pace, earlier))
+                meter.afford(left * min(pace, earlier) * _LUCKIEST)
             self.started = meter.now()
         return weights
 

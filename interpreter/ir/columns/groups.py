@@ -10,9 +10,8 @@ from ..graph import Fixed
 from .arithmetic import calculate
 from .choosing import blend_numbers
 from .kinds import Column, Mask, Numbers, Slots, both, constant, negated, numbers, settled
-from .lanes import Lanes
+from .lanes import FORMS, Lanes
 from .lists import on_list, packed, size_of
-from .ordering import sorted_slots
 
 _MOST_FACES = 128
 
@@ -33,6 +32,13 @@ def _tallies(items: Slots) -> dict[int, Numbers] | None:
     }
 
 
+def _largest_first(lanes: Lanes, groups: list[Slots], flags: list[Mask]) -> Column | None:
+    """From the lowest up. Of two with one size, the higher comes first."""
+    flags = flags[::-1]
+    sizes = Slots([one.items[0] for one in reversed(groups)], flags)
+    return FORMS["arrange"](lanes, Slots(groups[::-1], flags), sizes, Fixed(True))
+
+
 @on_list
 def _sets(lanes: Lanes, items: Slots) -> Column | None:
     if not (tallies := _tallies(items)):
@@ -42,7 +48,7 @@ def _sets(lanes: Lanes, items: Slots) -> Column | None:
         if not (total := calculate("mul", size, constant(face))):
             return None
         found.append(Slots([settled(size), Fixed(face), settled(total)]))
-    return sorted_slots(lanes, Slots(found, [size.exceeds(0) for size in tallies.values()]))
+    return _largest_first(lanes, found, [size.exceeds(0) for size in tallies.values()])
 
 
 @on_list
@@ -57,9 +63,7 @@ def _runs(lanes: Lanes, items: Slots) -> Column | None:
         if not (low := calculate("sub", constant(high + 1), size)):
             return None
         found.append(Slots([settled(size), Fixed(high), settled(low), settled(total)]))
-    return sorted_slots(
-        lanes, Slots(found, list(map(both, shown, map(negated, [*shown[1:], False]))))
-    )
+    return _largest_first(lanes, found, list(map(both, shown, map(negated, [*shown[1:], False]))))
 
 
 @on_list

@@ -32,10 +32,12 @@ from .kinds import (
     patched,
     settled,
     slots,
+    taken,
     truths,
     width,
 )
 from .lanes import FORMS, Form, Lanes, form
+from .stacking import stacked
 
 _FEW_SLOTS, _MOST_MEETINGS = 10, 1_000
 
@@ -97,7 +99,11 @@ def packed(items: Slots) -> Slots:
                 sources.reshape(-1)[cells[where]] = slot
                 cells[where] += lanes
         last = len(items.items) - 1
-        moved = [choose(Numbers(row, 0, last), items.items) for row in sources[:-1]]
+        if last >= _FEW_SLOTS and (whole := stacked(items.items, lanes)):
+            places = sources[:-1].astype(np.intp) * lanes + np.arange(lanes)
+            moved = [taken([whole], row)[0] for row in places]
+        else:
+            moved = [choose(Numbers(row, 0, last), items.items) for row in sources[:-1]]
         items.packed = first_of(moved, size)
     return items.packed
 

@@ -220,11 +220,6 @@ def _followed(
     return found
 
 
-def sorted_slots(lanes: Lanes, items: Slots) -> Slots | None:
-    """Highest first."""
-    return _ordered(lanes, items, items, descending=True)
-
-
 @form
 def _arrange(lanes: Lanes, items: Column, by: Column, descending: Column) -> Column | None:
     return _ordered(lanes, items, by, descending.value) if type(descending) is Fixed else None
@@ -241,7 +236,7 @@ def _plain(items: Slots) -> list[Numbers] | None:
 def _sort(lanes: Lanes, items: Slots) -> Column | None:
     items = packed(items) if len(items.items) > _MOST_SPARSE else items
     if not (found := _plain(items)):
-        return sorted_slots(lanes, items)
+        return _ordered(lanes, items, items, descending=True)
     arrays, floor = _arrays(found, items.flags, lanes.size)
     low, high = floor + items.is_full, max(one.high for one in found)
     faces = [settled(Numbers(array, low, high)) for array in _descending(arrays)]
