@@ -12,13 +12,13 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from itertools import starmap
 from math import lcm, prod
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ..dsl.core.dice import Failure
 from ..dsl.core.nodes import Site
-from ..ir.graph import Atom, Block, Statement, Temp, everything_in
+from ..ir.graph import Atom, Block, Statement, Temp
 from ..runtime.primitives import PRIMITIVES
-from .endless.ranges import Undecided, has_endless
+from .endless.ranges import Undecided
 from .polynomials import convolved
 from .tables import (
     Kernel,
@@ -33,12 +33,7 @@ from .tables import (
     reduced,
 )
 
-if TYPE_CHECKING:
-    from .lots.crossing import Crossing, Lot
-
 _FEW_ROWS = 500
-_SECONDS_A_ROW, _SECONDS_A_STATEMENT = 6e-7, 6e-8
-_LEAST_CROSSING = 8  # rows for each that is laid out in columns
 
 
 class Piece(NamedTuple):
@@ -47,13 +42,6 @@ class Piece(NamedTuple):
     kernel: Kernel
     inputs: Sequence[Temp]
     outputs: Sequence[Temp]
-
-
-class Dealt(Kernel):
-    """Every roll of the `Deal` that it is given. The rows are left for a `Join` to list."""
-
-    def work_out(self, args: Row) -> WeightTable:
-        return WeightTable({}, args[0].total)
 
 
 class _Independent(Kernel):
@@ -97,10 +85,6 @@ class _Independent(Kernel):
 class Join(_Independent):
     """Independent tables, then a draw that depends on them, then pure statements."""
 
-    pieces: Sequence[Piece]
-    pure: Sequence[Statement]
-    dealt: set[Temp]  # the lists whose every roll it goes through
-
     def __init__(
         self,
         context: Pass,
@@ -111,23 +95,7 @@ class Join(_Independent):
         pure: Sequence[Statement],
         outputs: Sequence[Temp],
     ) -> None:
-        if draw and not sources:
-            sources, draw = [draw], None
-        for source in list(sources):
-            # Rolls that are handed on whole are too many for a table, so they are listed here.
-            if isinstance(inner := source.kernel, Join) and inner.dealt.intersection(
-                source.outputs
-            ):
-                sources = [
-                    own for one in sources for own in (inner.pieces if one is source else [one])
-                ]
-                pure = [*inner.pure, *pure]
         super().__init__(context, site, inputs, sources)
-        self.pieces, self.pure = sources, pure
-        self.dealt = {temp for one in sources if type(one.kernel) is Dealt for temp in one.outputs}
-        for one in pure if self.dealt else ():
-            if one.op in ("sort", "reverse") and self.dealt.issuperset(one.reads):
-                self.dealt.update(one.targets)
         self.draw = draw and (draw.kernel, picker(draw.inputs, self.columns))
         columns = [*self.columns, *(draw.outputs if draw else ())]
         self.unmixed = None
@@ -139,50 +107,18 @@ class Join(_Independent):
 
     @cached_property
     def finish(self) -> Callable[..., Row]:
-        if self.pure:
+        if self.block.statements:
             return self.context.compile(self.block)
         pick = picker(self.block.results, self.block.params)
         return lambda *row: pick(row)
 
-    @cached_property
-    def crossing(self) -> Crossing:
-        from .lots.crossing import Crossing
-
-        return Crossing(self.context, self.block, lambda *row: self.finish(*row))
-
-    def _is_better_in_arrays(self, args: Row, tables: list[WeightTable]) -> bool:
-        sizes = [len(table.weights) for table in tables]
-        if self.draw or (rows := prod(sizes)) <= _FEW_ROWS:
-            return False
-        statements = list(everything_in(self.pure))
-        if rows < _LEAST_CROSSING * sum(sizes) and all(one.op != "each" for one in statements):
-            return False
-        work = sum(1 + 20 * (one.op == "each") for one in statements)
-        if (
-            min(rows, 1 << 64) * (_SECONDS_A_ROW + work * _SECONDS_A_STATEMENT)
-            < 3 * self.meter.seconds_to_arrays()
-        ):
-            return False
-        every = [args, *(row for table in tables for row in table.weights)]
-        return not (self.context.overrides and any(map(has_endless, every)))
-
-    def _lots(self, args: Row, tables: list[WeightTable]) -> list[Lot]:
-        from .lots.crossing import Listed
-        from .lots.rolls import Rolls
-
-        return [
-            Rolls(pick(args)[0], self.meter) if type(kernel) is Dealt else Listed(table.weights)
-            for (kernel, pick), table in zip(self.sources, tables, strict=True)
-        ]
-
     def work_out(self, args: Row) -> WeightTable:
-        tables, total, faults = self.tables(args)
+        return self.joined(args, *self.tables(args))
+
+    def joined(
+        self, args: Row, tables: list[WeightTable], total: int, faults: Weights
+    ) -> WeightTable:
         meter = self.meter
-        if self.dealt or self._is_better_in_arrays(args, tables):
-            if sum(faults.values()) == total:
-                return WeightTable({}, total, faults)
-            lots = self._lots(args, tables)
-            return reduced(self.crossing.weights(args, lots, total, faults), total, faults)
         if len(tables) == 1 and not self.draw and len(only := tables[0].weights) <= _FEW_ROWS:
             try:
                 meter.spend(len(only) * (2 + (total.bit_length() >> 9)))

@@ -23,6 +23,7 @@ from houserule.runtime.primitives.table import CHEAP, RANDOM
 
 from ..tables import Row
 from . import pool_rewrites
+from .deck_rewrites import is_hand, left_by
 from .moving_readers import move_readers
 from .pool_rewrites import ANY_SIZE, ON_POOLS, POOL_MAKERS, is_pool
 
@@ -80,7 +81,7 @@ class OddsBuilder(Builder):
                 parts = [self.over(each, piece, body) for piece in pools]
                 return rewrites.chained(self, "concat", each.site, parts)
         if type(source) is Fixed and not each.pooled:
-            if (left := pool_rewrites.left_by(self, source, body, each.site)) is not None:
+            if (left := left_by(self, source, body, each.site)) is not None:
                 return left
         items = shapes.few(source)
         is_plain = type(source) is Fixed and not (items and shapes.items_of(items[0]))
@@ -88,7 +89,7 @@ class OddsBuilder(Builder):
         if count > 2 and not each.pooled and shapes.same(source, Fixed(tuple(range(1, count + 1)))):
             if (ranked := pool_rewrites.by_rank(self, count, body, each.site)) is not None:
                 return ranked
-        if items and pool_rewrites.is_hand(items):
+        if items and is_hand(items):
             with self.inside(self.new_arm()) as trial:
                 self.each(self.atom(source), body, each.site)
             if not any(one.random or one.fails for one in trial.block.statements):

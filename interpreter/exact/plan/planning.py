@@ -13,8 +13,9 @@ from functools import partial
 
 from houserule.ir.graph import LOOPS, Atom, Block, Statement, Temp, temps
 
+from ..array_joins import ArrayJoin, Dealt
 from ..chains.rounds import Chain
-from ..kernels import Arithmetic, BlockKernel, Branches, Dealt, Join, Piece, Sequenced
+from ..kernels import Arithmetic, BlockKernel, Branches, Piece, Sequenced
 from ..pools.joint import PoolKernel
 from ..sweep.kernel import GeneralKernel
 from ..tables import Kernel, Pass
@@ -150,7 +151,8 @@ def _call(context: Pass, cluster: _Cluster, sources: list[Piece], outputs: list[
     if is_bare and list(parts[0].outputs) == outputs:
         return parts[0]
     site = next((statement.site for statement in reversed(own) if statement.site), None)
-    return Piece(Join(context, site, inputs, sources, draw, cluster.pure, outputs), inputs, outputs)
+    join = ArrayJoin(context, site, inputs, sources, draw, cluster.pure, outputs)
+    return Piece(join, inputs, outputs)
 
 
 def closed(context: Pass, block: Block) -> Piece:

@@ -7,7 +7,7 @@ Odds can count such a reading without listing the rolls. `6 in 10d6` becomes "th
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, TypeGuard
+from typing import TypeGuard
 
 from houserule.dsl.core.dice import Kind
 from houserule.dsl.core.nodes import Site
@@ -17,11 +17,11 @@ from houserule.ir.graph import Fixed, Temp, everything_in
 from houserule.ir.shapes import FALSE, TRUE, Cell, Columns, Switch, Value, in_parts, made_by
 from houserule.runtime.primitives.table import MAKES_POOL, READS_POOL
 
+from .deck_rewrites import dealt_from, is_hand, numbered
 from .origins import dealt_before, is_drawn
 
 POOL_MAKERS = {*MAKES_POOL, "each"}
 ON_POOLS = POOL_MAKERS | READS_POOL
-_MOST_STEPS_FROM_CARD = 8
 ANY_SIZE = Temp()  # of every die, in a question that reads no sizes
 _ENDS = {"top": "highest", "bottom": "lowest"}
 COMBINED_BY = {"sum": "add", "size": "add", "top": "larger", "bottom": "smaller"}
@@ -46,7 +46,7 @@ def rewritten(b: Builder, name: str, args: Sequence[Value], site: Site | None) -
     if name == "flatten":
         return _singles(b, items, site)
     if name == "without":
-        return _dropping(b, args, site) or _dealt_from(b, args, site) or _by_faces(b, args, site)
+        return _dropping(b, args, site) or dealt_from(b, args, site) or _by_faces(b, args, site)
     if name in ("top", "bottom") and _is_of_one_size(items) and shapes.length_of(items):
         best = apply(name, items.lists[0], Fixed(0))
         return shapes.filled(items.template, lambda _: best)
@@ -66,7 +66,7 @@ def rewritten(b: Builder, name: str, args: Sequence[Value], site: Site | None) -
         is_ranked = place and any(type(own) is Fixed for own in made_by(place[0], "arrange")[:1])
         return items if is_ranked and type(place[1]) is Fixed and is_pool(items) else None
     if name == "pairs":
-        return _numbered(b, [items, *rest], site)
+        return numbered(b, [items, *rest], site)
     if name == "repeat":
         if (faces := _set_among(b.atom(items), b.atom(rest[0]))) is None:
             return None
@@ -119,38 +119,6 @@ def _singles(b: Builder, lists: Value, site: Site | None) -> Value | None:
     ):
         return None
     return b.each(lists, lambda one: (TRUE, rewrites.apply(b, "item", [one, Fixed(0)])), site)
-
-
-def _numbered(b: Builder, sides: Sequence[Value], site: Site | None) -> Value | None:
-    """`pairs(cards, 1..5)` is written out, since it reads the cards by place."""
-    lengths = [shapes.length_of(side) or 0 for side in sides]
-    if not (any(type(side) is Fixed for side in sides) and any(map(is_drawn, sides))):
-        return None
-    if not 0 < min(lengths) <= shapes.MOST_UNROLLED:
-        return None
-    return shapes.record(
-        [
-            shapes.record([rewrites.apply(b, "item", [side, Fixed(at)], site) for side in sides])
-            for at in range(min(lengths))
-        ]
-    )
-
-
-def is_hand(items: Sequence[Value]) -> bool:
-    """Whether these are several cards of one draw. A `for` over them is better not written out, as
-    each turn might read all of them."""
-
-    def card(item: Value) -> Value | None:
-        for _ in range(_MOST_STEPS_FROM_CARD):
-            if not (isinstance(item, Temp) and item.maker and len(item.maker.reads) == 1):
-                break
-            if item.maker.op == "item" and is_drawn(item.maker.args[0]):
-                return item
-            item = item.maker.reads[0]
-        return None
-
-    cards = set(map(card, items))
-    return None not in cards and len(cards) == len(items) > 2
 
 
 def _dropping(b: Builder, args: Sequence[Value], site: Site | None) -> Value | None:
@@ -209,66 +177,6 @@ def _by_faces(b: Builder, args: Sequence[Value], site: Site | None) -> Value | N
         keys, removed = _faces(keys), rewrites.apply(b, "faces", [removed], site)
     left = rewrites.apply(b, "without", [_faces(pool), keys, removed], site)
     return Columns([b.temp_of(left)], pool.template)
-
-
-def left_by(b: Builder, deck: Fixed, body: EachBody, site: Site) -> Value | None:
-    """`card for card in deck if card not in hand`, as what the hand leaves of the deck."""
-    if not any(
-        one.op == "draw" and shapes.same(one.args[0], deck) for one in b.arm.block.statements
-    ):
-        return None
-    with b.inside(b.new_arm()) as trial:
-        keep, value = map(b.atom, body(card := b.temp()))
-    tops = [args for test in made_by(keep, "not") if (args := made_by(test, "top"))]
-    if value is not card or not tops or not (hands := made_by(tops[0][0], "each")):
-        return None
-    test = tops[0][0].maker.blocks[0]
-    if test.results[0] is not TRUE or made_by(test.results[1], "eq") != [*test.params, card]:
-        return None
-    is_plain = len(set(deck.value)) == len(deck.value) and not any(
-        one.fails or one.random for one in trial.block.statements
-    )
-    if not is_plain or not shapes.is_fixed_as(tops[0][1], False) or not made_by(hands[0], "draw"):
-        return None
-    return rewrites.apply(b, "without", [deck, deck, hands[0]], site)
-
-
-def _dealt_from(b: Builder, args: Sequence[Value], site: Site | None) -> Value | None:
-    """Cards of one deck need no keys to be told apart, and hands leave it one after another."""
-    cards, keys, removed = (b.atom(arg) for arg in args)
-    hands = [_unfolded(hand) for hand in made_by(removed, "concat") or [_unfolded(removed)]]
-    hands = [part for hand in hands for part in made_by(hand, "concat") or [hand]]
-    deck = _deck_of(cards)
-    if deck is None or not all((own := _deck_of(one)) and shapes.same(own, deck) for one in hands):
-        return None
-    if cards is keys and hands == [removed]:
-        return None
-    keyed = keys if cards is deck else rewrites.apply(b, "fold", [deck], site)
-    if not (cards is deck or _unfolded(keys) is cards) or type(keyed) is not Fixed:
-        return None
-    if len(set(keyed.value)) < len(set(deck.value)):
-        return None  # some differ only in their capitals
-    left: Value = cards
-    for hand in hands:
-        left = rewrites.apply(b, "without", [left, left, hand], site)
-    return left
-
-
-def _unfolded(keys: Any) -> Any:
-    if (args := made_by(keys, "each")) and len(args) == len(keys.maker.targets) == 1:
-        body = keys.maker.blocks[0]
-        if body.results[0] is TRUE and made_by(body.results[1], "fold") == body.params:
-            return args[0]
-    return next(iter(made_by(keys, "fold")), keys)
-
-
-def _deck_of(cards: Any) -> Fixed | None:
-    """The known list of which these are some."""
-    if args := made_by(cards, "draw", "without", "sort", "reverse", "arrange", "keep", "sized"):
-        return _deck_of(args[0])
-    if (args := made_by(cards, "each")) and (body := cards.maker.blocks[0]):
-        return _deck_of(args[0]) if body.results[1:] == body.params[:1] else None
-    return cards if type(cards) is Fixed and type(cards.value) is tuple else None
 
 
 def _set_among(face: Value, size: Value) -> Value | None:

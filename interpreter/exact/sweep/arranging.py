@@ -7,11 +7,12 @@ from typing import Any
 
 from .list_order import is_list
 from .list_terms import SUBLISTS, Entry
+from .primitives import Primitives
 from .terms import SUMS, Term, Unplaced, Unsuited, is_a
-from .translation import Translator, by_first
+from .translation import by_first
 
 
-class Arranger(Translator):
+class Arranger(Primitives):
     def _on_arrange(self, items: Any, keys: Any, is_falling: bool) -> Any:
         """Of a sorted list, this is a sort by each item's place among all that it might hold."""
         if type(items) is tuple or is_a(items, "ahead") or is_a(items, "record"):

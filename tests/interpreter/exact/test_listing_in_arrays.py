@@ -10,7 +10,7 @@ from generated_cards import card_rule, deck_rule, sale_rule, sequence_rule, shuf
 from generated_pools import as_rule, cups_rule, mixed_rule, pool_rule, sizes_rule
 
 import houserule
-from houserule.exact import kernels
+from houserule.exact import array_joins
 from houserule.exact.lots import crossing
 from houserule.exact.sweep import kernel, racing
 
@@ -22,9 +22,9 @@ def list_everything(monkeypatch, lanes):
     monkeypatch.setattr(crossing, "_FIRST_LANES", lanes)
     monkeypatch.setattr(kernel, "FEW_ROLLS", 0)
     monkeypatch.setattr(kernel, "_SECONDS_A_ROLL", 1)
-    monkeypatch.setattr(kernels, "_FEW_ROWS", 10)
-    monkeypatch.setattr(kernels, "_LEAST_CROSSING", 0)
-    monkeypatch.setattr(kernels, "_SECONDS_A_ROW", 1)
+    monkeypatch.setattr(array_joins, "_FEW_ROWS", 10)
+    monkeypatch.setattr(array_joins, "_LEAST_CROSSING", 0)
+    monkeypatch.setattr(array_joins, "_SECONDS_A_ROW", 1)
     monkeypatch.setattr(racing.Race, "_sweep_until", lambda *_: None)
     return parts
 
