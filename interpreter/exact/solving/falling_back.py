@@ -22,6 +22,7 @@ _MOST_EDGES = 6_000_000
 _BYTES_AN_EDGE = 48
 _MOST_IMPROVEMENTS = 20
 _LEAST_DEPTH = 32
+_ROWS_A_COLUMN = 40
 _BEST = {CHANCE: np.add, MOST: np.fmax, LEAST: np.fmin}  # these pass over NaN
 _LONGEST = {CHANCE: np.add, MOST: np.maximum, LEAST: np.maximum}
 
@@ -67,7 +68,7 @@ class _Game:
         columns = np.minimum(np.arange(len(heads.heads)), len(heads.places))
         self.columns = np.tile(columns, len(heads.graph.amounts))  # each head's slot's unknown
         # Play that is quick to come to another head has small and well behaved equations.
-        reached = np.concatenate([heads.owner, self.columns]).take(self.leads_to)
+        reached = np.concatenate([heads.owner, self.columns], dtype=np.int32).take(self.leads_to)
         leaves = reached != heads.owner.take(self.choosers).repeat(counts)
         leaves[self.starts + counts - 1] = True
         self.taken = self.options.take(first_of(leaves, self.starts))
@@ -80,8 +81,10 @@ class _Game:
         misses, steps = self._best(gains, largest)
         worths, values = payoffs.copy(), self.values
         worths[heads.nodes] = values[: len(heads.nodes)]
-        losses = abs(values.take(self.leads_to) - values.take(self.choosers).repeat(self.counts))
-        size, rounding = max(largest, float(abs(values).max())), rounding_of(heads.sizes)
+        losses = values.take(self.leads_to)
+        losses -= values.take(self.choosers).repeat(self.counts)
+        np.abs(losses, out=losses)
+        size, rounding = float(max(largest, values.max(), -values.min())), rounding_of(heads.sizes)
         # An option that is not nearly best is led to an end, and so counts for no steps.
         heads.slots[self.options[losses > NEARLY_BEST * size]] = heads.size - 1
         most = self._most_steps(np.zeros_like(gains), steps, rounding)
@@ -140,11 +143,16 @@ class _Game:
         reached[:, : len(worths)] += worths
         self.meter.spend(50 * depth + runs[-1].edges.stop // 8)
         reducers = _LONGEST if step else _BEST
-        for aim, places, _, _, slots, shares, starts in reversed(runs):
-            terms = values.take(slots)
+        for aim, places, edges, _, slots, shares, width in reversed(runs):
+            terms, found = values.take(slots), values[places]
             if aim == CHANCE:
                 terms *= shares
-            found = reducers[aim].reduceat(terms, starts, out=values[places])
+            if 1 < width <= len(found) // _ROWS_A_COLUMN:  # `reduceat` is slow for short rows
+                reducers[aim](terms[::width], terms[1::width], out=found)
+                for column in range(2, width):
+                    reducers[aim](found, terms[column::width], out=found)
+            else:
+                reducers[aim].reduceat(terms, heads.first[places] - edges.start, out=found)
             if step:
                 found += step
         return values.take(heads.places) - worths

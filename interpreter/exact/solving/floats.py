@@ -1,8 +1,8 @@
 """What each situation is worth under best play, in floats, with a proven bound.
 
-Unless the game can be solved at once, its layers are solved from the last to the first, by policy
-iteration. Where the `proof` of a layer fails, as when a player could stall, or its bound is too
-large, the layer is solved in fractions.
+Unless the game can be solved at once, its layers are solved from the last to the first: directly if
+each choice can only come round to itself, or else by policy iteration. Where the `proof` of a layer
+fails, as when a player could stall, or its bound is too large, the layer is solved in fractions.
 """
 
 from __future__ import annotations
@@ -32,8 +32,11 @@ from .proof import (
     rounding_of,
 )
 
+_Solution = tuple[Array, Array, Array, float]  # worths, their `_weighed`, and the most steps
 _SWEEPS = 5
 _OFTEN = 32  # a node is fallen back to if more than one in so many edges lead there
+_MOST_ROLLS = 6  # on the way round to a chooser
+_SELDOM = 1e-6  # an option that leaves less often may be a way to stall
 _PLAIN_TURNS = 3  # most layers need no more improvements than these
 _MOST_IMPROVEMENTS = 60
 _MOST_FOR_TIES = 1e-10  # of the bound
@@ -46,12 +49,12 @@ def solve_in_floats(
     values, positions = np.zeros(len(graph)), np.zeros(len(graph), np.int32)
     ends, amounts = (graph.end >= 0).nonzero()[0], np.array(graph.amounts, float)
     values[ends] = np.array(payoffs, float)[graph.end[ends]]
-    largest = max(1.0, float(abs(values).max()), float(abs(amounts).max()))
+    largest = max(float(abs(values[ends]).max(initial=1)), float(abs(amounts).max()))
     # The chances of two outcomes are read from the mean, so there it is their gap that counts.
     gap = 1.0 if amounts.any() or not len(ends) else float(np.ptp(values[ends])) / largest
     room = min(within / 16, _MOST_FOR_TIES) * gap
     if found := solve_at_once(graph, values, largest, Leeway(0.0, room), meter):
-        size = max(largest, float(abs(found.values).max()))
+        size = _size(found.values, largest)
         if 4 * (bound := found.bound + 2 * EPSILON * size) <= within * size:
             return found._replace(bound=bound)
     bound, guesser, order = EPSILON * largest, _Guesser(), graph.order(meter)
@@ -61,10 +64,10 @@ def solve_in_floats(
             gains += amounts.take(graph.earns.take(layer.edges))
         leeway = Leeway(bound, room / len(order))
         found = _System(graph, layer, gains, meter).solved(largest, guesser, leeway)
-        size = max(largest, float(abs(found.values).max())) if found else largest
+        size = _size(found.values, largest) if found else largest
         if not (found and 4 * found.bound <= within * size - bound):
             found = _in_fractions(graph, layer, values, meter)
-            size = max(largest, float(abs(np.nan_to_num(found.values)).max()))
+            size = _size(np.nan_to_num(found.values), largest)
         values[layer.nodes], positions[layer.nodes] = found.values, found.positions
         largest, bound = size, bound + found.bound + EPSILON * size
     return Worths(values, positions, bound)
@@ -85,6 +88,10 @@ def _in_fractions(graph: GameGraph, layer: Layer, values: Array, meter: Meter) -
         for top, bottom in zip(tops.tolist(), bottoms, strict=True)
     ]
     return Worths(np.array(rounded, float), positions, 0.0)
+
+
+def _size(values: Array, largest: float) -> float:
+    return max(largest, float(abs(values).max()))
 
 
 class _Problem(NamedTuple):
@@ -109,7 +116,7 @@ class _Guesser:
         component, sign = system.component, system.problem.signs[0]
         is_first, values = np.ones(len(component), bool), np.zeros(len(component) + 1)
         is_first[1:] = component[1:] != component[:-1]
-        exits = np.where(system.is_inside, np.inf, system.gains * sign)
+        exits = np.where(system.layer.inner >= 0, np.inf, system.gains * sign)
         worst = np.minimum.reduceat(exits, system.layer.starts[is_first])
         worst[worst == np.inf] = 0
         self.watched = int((readers := system.equations.readers).argmax())
@@ -128,58 +135,88 @@ class _System:
 
     def __init__(self, graph: GameGraph, layer: Layer, gains: Array, meter: Meter) -> None:
         self.layer, self.meter, self.component = layer, meter, graph.component.take(layer.nodes)
-        aims, shares = (
-            graph.aim.take(layer.nodes),
-            graph.shares.take(graph.chance.take(layer.edges)),
-        )
-        self.choosers, is_option = aims.nonzero()[0], (aims != 0).repeat(layer.sizes)
-        self.counts, options = layer.sizes.take(self.choosers), is_option.nonzero()[0]
-        self.starts = self.counts.cumsum() - self.counts
-        self.chooser_of = np.arange(len(self.choosers)).repeat(self.counts)
-        self.leads_to, self.is_inside = layer.inner.take(options), layer.inner >= 0
-        self.gains, rows = gains, np.arange(len(aims)).repeat(layer.sizes)
+        aims, self.gains = graph.aim.take(layer.nodes), gains
+        self.choosers = aims.nonzero()[0]
+        counts, self.rounding = layer.sizes.take(self.choosers), rounding_of(layer.sizes)
+        self.starts = counts.cumsum() - counts
+        self.chooser_of = np.arange(len(counts)).repeat(counts)
+        options = (layer.starts.take(self.choosers) - self.starts).take(self.chooser_of)
+        options += np.arange(len(options))
+        self.leads_to, is_inside = layer.inner.take(options), layer.inner >= 0
         signs = aims.take(self.choosers).astype(float).take(self.chooser_of)
-        constants = np.bincount(rows, gains * shares, len(aims) + 1)
+        shares = graph.shares.take(graph.chance.take(layer.edges))
+        constants = np.zeros(len(aims) + 1)
+        np.add.reduceat(gains * shares, layer.starts, out=constants[:-1])
+        constants[self.choosers] = 0
         self.problem = _Problem(constants, gains.take(options), signs)
-        self.is_cyclic = bool(np.count_nonzero(self.is_inside))
-        if self.is_cyclic:
-            inside = (self.is_inside > is_option).nonzero()[0]
+        self.equations: Any = None
+        if np.count_nonzero(is_inside):
+            is_inside[options] = False
+            inside, rows = is_inside.nonzero()[0], np.arange(len(aims)).repeat(layer.sizes)
             entries = rows.take(inside), layer.inner.take(inside), shares.take(inside)
             self.equations = Equations(*entries, self.component, meter)
         self.solver: tuple[Array, Solver] | None = None
 
     def solved(self, largest: float, guesser: _Guesser, leeway: Leeway) -> Worths | None:
-        problem, rounding = self.problem, rounding_of(self.layer.sizes)
-        if np.isnan(problem.constants.sum()):
+        problem = self.problem
+        if np.isnan(problem.constants.sum() + problem.gains.sum()):
             return None
         try:
             with np.errstate(all="ignore"):
-                if self.is_cyclic:
-                    values, taken, best, losses = self._best(guesser, TIE * largest)
-                    residual = float(abs(self._following(values, best, problem) - values).max())
+                if not self.equations:
+                    values, residual, steps = problem.constants, 0.0, 1.0
+                    values[self.choosers], losses = self._weighed(values, problem)
                 else:
-                    values, residual = problem.constants, 0.0
-                    best, losses = self._weighed(np.zeros(len(values)), problem)
-                    values[self.choosers] = best
-                size, steps = max(largest, float(abs(values).max())), 1.0
-                if self.is_cyclic:
-                    steps = self._most_steps(taken, losses <= NEARLY_BEST * size, rounding)
+                    solution = self._directly(largest) or self._iterated(largest, guesser)
+                    values, best, losses, steps = solution
+                    residual = float(abs(self._following(values, best, problem) - values).max())
         except (RuntimeError, IndexError):  # some policy never ends, or its worths are no numbers
             return None
-        residual += rounding * size
+        residual += self.rounding * (size := _size(values, largest))
         if not (found := proven(losses, self.starts, residual, steps, size, leeway)):
             return None
         positions = np.zeros(len(values) - 1, np.int32)
         positions[self.choosers] = found[0]
         return Worths(values[:-1], positions, found[1])
 
-    def _best(self, guesser: _Guesser, tie: float) -> tuple[Array, Array, Array, Array]:
-        if not len(self.choosers):
-            return self._iterate(self.choosers, tie, self.problem)
-        losses = self._swept(guesser.guess(self), 1 if guesser.shift else 2, self.problem)
-        found = self._iterate(first_of(losses == 0, self.starts), tie, self.problem)
-        guesser.learn(found[0])
-        return found
+    def _directly(self, largest: float) -> _Solution | None:
+        """If every cycle soon comes to its component's one chooser.
+        An option is then worth what it gains on the way round, over its chance of leaving."""
+        owners, step = self.component.take(self.choosers), self.equations.step
+        if not len(owners) or np.count_nonzero(owners[1:] == owners[:-1]):
+            return None
+        (constants, gains, signs), arrived = self.problem, np.zeros(len(self.component) + 1)
+        arrived[self.choosers] = 1
+        gained, back, steps = constants.copy(), step(arrived, arrived), 1 - arrived
+        going_on, steps[-1], rolls = steps, 0, 1
+        while np.count_nonzero(going_on := step(going_on, 0)):
+            if (rolls := rolls + 1) > _MOST_ROLLS:
+                return None
+            gained, back, steps = step(gained, constants), step(back, arrived), steps + going_on
+        leaving = 1 - back.take(self.leads_to)
+        if not leaving.min() > _SELDOM:
+            return None
+        worths = (gained.take(self.leads_to) + gains) / leaving * signs
+        best, known = worths.take(self.starts), constants.copy()
+        np.maximum.at(best, self.chooser_of, worths)
+        known[self.choosers] = gained[self.choosers] = best * signs.take(self.starts)
+        for _ in range(rolls):
+            gained = step(gained, known)
+        best, losses = self._weighed(gained, self.problem)
+        rounds = (1 + steps.take(self.leads_to)) / leaving
+        steps += back * rounds[losses <= NEARLY_BEST * _size(gained, largest)].max(initial=1)
+        return gained, best, losses, most_steps(steps, 0, 4 * rolls * self.rounding)
+
+    def _iterated(self, largest: float, guesser: _Guesser) -> _Solution:
+        taken = self.choosers
+        if len(taken):
+            losses = self._swept(guesser.guess(self), 1 if guesser.shift else 2, self.problem)
+            taken = first_of(losses == 0, self.starts)
+        values, taken, best, losses = self._iterate(taken, TIE * largest, self.problem)
+        if len(taken):
+            guesser.learn(values)
+        is_allowed = losses <= NEARLY_BEST * _size(values, largest)
+        return values, best, losses, self._most_steps(taken, is_allowed)
 
     def _weighed(self, values: Array, problem: _Problem) -> tuple[Array, Array]:
         """Each chooser's worth given those of its targets, and what each option loses to that."""
@@ -230,7 +267,7 @@ class _System:
         known[self.choosers] = problem.gains.take(taken)
         return self.solver[1](known)
 
-    def _most_steps(self, taken: Array, is_allowed: Array, rounding: float) -> float:
+    def _most_steps(self, taken: Array, is_allowed: Array) -> float:
         """A w such that w >= 1 + P w for all the allowed options, by its largest entry."""
         ones, gains = np.ones(len(self.component) + 1), np.where(is_allowed, 1, -np.inf)
         ones[-1], gains[taken] = 0, 1
@@ -244,4 +281,4 @@ class _System:
         else:
             steps, _, best, _ = self._iterate(taken, 0.5, problem)
             growth = (self._following(steps, best, problem) - steps).max()
-        return most_steps(steps, growth, rounding)
+        return most_steps(steps, growth, self.rounding)

@@ -23,6 +23,7 @@ from ..endless.ranges import between, has_endless
 from ..tables import LOST, WeightTable
 from .graphs.graph import GameGraph
 from .policy import Policy, Solution, explorer_of, never_ends, solution_of
+from .proof import EPSILON
 from .spreading import Spread, can_spread_in_floats, spread_exactly, spread_in_floats
 from .tallies import tallies_in
 
@@ -88,8 +89,8 @@ def _odds(
         solution = solution_of(chain, within, meter, query.site) if earns else None
     if solution and len(answers) == 2 and not (earns or is_cut):
         spread = _between(answers, solution)
-    elif len(answers) == 1 and not (earns or within):
-        spread = Spread({(ends[0], 0): 1}, 1)
+    elif len(answers) == 1 and not earns:
+        spread = Spread({(ends[0], 0): 1}, 1, bound=EPSILON if within else 0.0)
     else:
         spread = spread_in_floats(chain, within, meter) if within else spread_exactly(chain, meter)
     weights: Counter[Any] = Counter()

@@ -37,8 +37,8 @@ class Leeway(NamedTuple):
 
 def first_of(is_good: Array, starts: Array) -> Array:
     """The first good option of each chooser, given where the options of each start."""
-    good = is_good.nonzero()[0]
-    return good.take(good.searchsorted(starts))
+    before = np.add.accumulate(is_good, dtype=np.int32).take(starts) - is_good.take(starts)
+    return is_good.nonzero()[0].take(before)
 
 
 def rounding_of(sizes: Array) -> float:

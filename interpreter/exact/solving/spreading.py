@@ -184,10 +184,10 @@ def _shortened(chain: GameGraph, kind: Any, meter: Meter) -> tuple[GameGraph, Ar
     is_head, head, share = chain.sizes == 0, np.arange(size), np.zeros(size, kind)
     is_head[0] = is_head[chain.target[chain.earns != 0]] = True
     lowest, highest = np.full(size, size), np.full(size, -1)
-    for members in free.order(meter):
+    for members, reached in free.order(meter):
         sizes, edges = free.sizes.take(members), free.edges_of(members)
         meter.spend(200 + len(edges) // 4)
-        targets, component = free.target.take(edges).astype(np.intp), free.component.take(members)
+        targets, component = reached.astype(np.intp), free.component.take(members)
         is_head[targets[free.component.take(targets) == component.repeat(sizes)]] = True
         is_head[members] = is_own = is_head[members] | (lowest[members] != highest[members])
         head[members] = np.where(is_own, members, lowest[members])

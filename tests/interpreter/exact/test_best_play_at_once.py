@@ -14,7 +14,7 @@ from houserule.exact.solving.graphs import equations
 from houserule.exact.solving.graphs.graph import CHANCE, LEAST, MOST, GameGraph
 from houserule.exact.solving.graphs.heads import Heads, needed_heads
 from houserule.exact.solving.graphs.numbering import firsts
-from houserule.exact.solving.proof import Leeway
+from houserule.exact.solving.proof import Leeway, first_of
 from houserule.runtime.meter import Meter
 
 PUSH = """
@@ -51,6 +51,7 @@ def test_pushing_luck_needs_no_layers(monkeypatch, pot):
         exact = rules.odds("push")
     monkeypatch.setattr(floats, "_System", None)
     monkeypatch.setattr(falling_back, "_LEAST_DEPTH", 2)
+    monkeypatch.setattr(falling_back, "_ROWS_A_COLUMN", 1)
     rough = houserule.loads(PUSH.format(pot=pot)).odds("push", within=1e-9)
     assert abs(rough.mean - exact.mean) <= rough.mean_error < 1e-9
 
@@ -142,6 +143,35 @@ def test_whatever_is_proven_of_a_random_game_is_what_fractions_find(monkeypatch)
             assert abs(played.values[0] - exact.values[0]) <= found.bound + 2 * exact.bound
     assert proven > 20
     assert endless > 0
+
+
+def test_a_layer_that_is_solved_directly_is_what_fractions_find(monkeypatch):
+    directly, found, checked = floats._System._directly, [], 0
+
+    def watched(system, largest):
+        found.append(directly(system, largest))
+        if found[-1]:  # its bound on steps is no less than that of best play
+            nodes, options = np.ones(len(system.component)), np.ones(len(system.leads_to))
+            counting = floats._Problem(np.append(nodes, 0), options, options)
+            taken = first_of(found[-1][2] == 0, system.starts)
+            assert system._values(taken, counting).max() <= found[-1][3]
+        return found[-1]
+
+    monkeypatch.setattr(floats, "solve_at_once", lambda *_: None)
+    monkeypatch.setattr(floats._System, "_directly", watched)
+    for seed in range(200):
+        graph, found[:] = random_game(Random(seed)), []
+        with suppress(NoFiniteBest):
+            rough = floats.solve_in_floats(graph, _PAYOFFS, 1e-9, new_meter())
+            if any(found):
+                with monkeypatch.context() as patch:
+                    patch.setattr(floats._System, "solved", lambda *_: None)
+                    exact = floats.solve_in_floats(graph, _PAYOFFS, 1e-9, new_meter())
+                assert rough.values == pytest.approx(
+                    exact.values, 0, rough.bound + exact.bound, True
+                )
+                checked += 1
+    assert checked > 10
 
 
 @pytest.mark.parametrize("size", [1, 7, 20, 40])

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from collections import Counter
 from fractions import Fraction
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -160,6 +161,23 @@ rules:
     rough = rules.odds("drift", best=True, within=1e-9)
     assert abs(rough.mean - exact.mean) <= rough.mean_error < 1e-9
     assert all(abs(rough[value] - chance) <= rough.within for value, chance in exact.items())
+
+
+def test_a_cut_in_one_part_of_a_batch_leaves_the_rest_in_place(monkeypatch):
+    text = """
+rules:
+  dare:
+    steps:
+      seen: 1d6
+      bold: {choose: [true, false]}
+      wild: 1d4! % 3 + seen
+      keep: {choose: [true, false]}
+    result: if keep then wild > 4 else bold
+    goal: least result
+"""
+    whole = houserule.loads(text).odds("dare", within=1e-9)
+    monkeypatch.setattr(exploring, "parts", partial(exploring.parts, most=8))
+    assert dict(houserule.loads(text).odds("dare", within=1e-9)) == pytest.approx(dict(whole))
 
 
 def test_a_large_batch_goes_through_any_number_of_stages(monkeypatch):

@@ -11,7 +11,6 @@ import numpy as np
 from houserule.ir.graph import Temp
 
 from ..graphs.numbering import Array, Codebook, Growing, RowNumbers
-from .stages import Stage
 
 
 class Batch(NamedTuple):
@@ -44,8 +43,3 @@ def joined(batches: list[Batch], live: Sequence[Temp]) -> Batch:
         return batches[0]
     columns = {temp: np.concatenate([one.columns[temp] for one in batches]) for temp in live}
     return Batch(np.concatenate([one.edges for one in batches]), columns)
-
-
-def repeated(nodes: Batch, part: slice, sizes: Array, following: Stage) -> dict[Temp, Array]:
-    kept = (temp for temp in following.live if temp in nodes.columns)
-    return {temp: nodes.columns[temp][part].repeat(sizes[part]) for temp in kept}

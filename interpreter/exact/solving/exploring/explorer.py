@@ -7,8 +7,9 @@ have only a few thousand cases of `damage(blow, armor)`. The rest is look-ups an
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import starmap
 from operator import itemgetter
 from typing import Any
 
@@ -33,7 +34,7 @@ from ..graphs.numbering import (
     parts,
     spans,
 )
-from .batches import Batch, Cases, joined, repeated
+from .batches import Batch, Cases, joined
 from .formulas import Formula
 from .in_bulk import InBulk
 from .stages import Stage
@@ -73,7 +74,8 @@ class Explorer:
         self.amounts.encode([0])
         self.answers: list[Row | None] = []
         self.cut_node: int | None = None
-        self.waiting[stages[0]].append(Batch(self._add_nodes(np.ones(1, np.intp)), {}))
+        self._add_nodes([1], 1)
+        self.waiting[stages[0]].append(Batch(np.zeros(1, np.intp), {}))
 
     def advance(self) -> bool:
         """Go through the stages once, and say whether anything is left for another round."""
@@ -216,24 +218,25 @@ class Explorer:
 
     def _one_by_one(self, stage: Stage, cases: Cases, first: int) -> list[Row | None]:
         work, results = self.in_bulk.compiled(stage.block), list[Row | None]()
-        for row in self.meter.paced(cases.numbers.rows(first), 4):
+        rows = iter(self.meter.paced(cases.numbers.rows(first), 4))
+        while True:
             try:
-                results.append(work(*row))
+                results.extend(starmap(work, rows))
+                return results
             except (Failure, Undecided) as error:
                 self._refuse(self.context.key_of(error, self.meter.site))
                 results.append(None)
-        return results
 
     def _record(self, stage: Stage, cases: Cases, results: list[Row | None]) -> None:
         books = [self.books[target] for target in stage.targets]
-        known, cut = [len(book.values) for book in books], [row is None for row in results]
+        known, cut = [len(book.values) for book in books], np.zeros(len(results), bool)
         rows = [row for row in results if row is not None]
         found: list[Array] = [
             book.encode(map(itemgetter(at), rows)) for at, book in enumerate(books)
         ]
         if len(rows) < len(results):
-            cases.has_cut, places = True, np.cumsum(np.logical_not(cut))
-            found = [np.array([0, *codes]).take(places) for codes in found]
+            cases.has_cut, cut = True, np.array([row is None for row in results])
+            found = [np.array([0, *codes]).take((~cut).cumsum()) for codes in found]
         self._keep(stage, cases, cut, found, known)
 
     def _keep(
@@ -292,20 +295,18 @@ class Explorer:
         kept = (column.array[known.size - len(new) :] for column in known.columns)
         return Batch(batch.edges.take(new), dict(zip(live, kept, strict=True)))
 
-    def _add_nodes(self, sizes: Array, aim: Any = CHANCE) -> Array:
-        """Give the numbers of their edges, each of which is certain and earns nothing."""
-        start, count = self.target.size, int(sizes.sum())
+    def _add_nodes(self, sizes: Array, count: int, aim: Any = CHANCE) -> None:
+        """With so many edges in all, each of which is certain and earns nothing."""
         self.meter.keep(_BYTES_AN_EDGE * count, 0)
         self.sizes.extend(sizes)
         self.aim.lengthen(len(sizes))
         self.aim.room[self.aim.size - len(sizes) : self.aim.size] = aim
         for array in (self.target, self.chance, self.earns)[: 2 + self.has_tallies]:
             array.lengthen(count)
-        return np.arange(start, start + count)
 
     def _add_ends(self, answers: Sequence[Row | None]) -> None:
         self.ends.extend(range(self.sizes.size, self.sizes.size + len(answers)))
-        self._add_nodes(np.zeros(len(answers), np.intp))
+        self._add_nodes(np.zeros(len(answers), np.intp), 0)
         self.answers += answers
 
     def _end(self, stage: Stage, batch: Batch) -> None:
@@ -329,8 +330,8 @@ class Explorer:
             self._roll(stage.next[0], batch, is_counted=True)
             return
         new = self._arrive(stage, batch, stage.next[0].live)
-        edges = self._add_nodes(np.ones(len(new.edges), np.intp))
-        self._send(stage.next[0], Batch(edges, new.columns))
+        for _, branches in self._branches(stage, new, np.ones(len(new.edges), np.intp)):
+            self._send(stage.next[0], branches)
 
     def _decide(self, stage: Stage, batch: Batch) -> None:
         new = self._arrive(stage, batch, stage.live)
@@ -341,11 +342,21 @@ class Explorer:
         aims = self._mapped((stage, "aims"), seat, new, lambda some: list(map(self.aim_of, some)))
         positions = self.books[stage.targets[0]]  # each of which is its own code
         positions.encode(range(len(positions.values), sizes.max(initial=0)))
-        for part, _ in parts(firsts(sizes)):
-            edges, following = self._add_nodes(sizes[part], aims[part]), stage.next[0]
-            columns = repeated(new, part, sizes, following)
-            columns[stage.targets[0]] = spans(0, sizes[part])
-            self._send(following, Batch(edges, columns))
+        for part, branches in self._branches(stage, new, sizes, aims):
+            branches.columns[stage.targets[0]] = spans(0, sizes[part])
+            self._send(stage.next[0], branches)
+
+    def _branches(
+        self, stage: Stage, new: Batch, sizes: Array, aims: Any = CHANCE
+    ) -> Iterator[tuple[slice, Batch]]:
+        """Give new situations a part at a time, with their edges. All their nodes are made first,
+        since sending a part on can make another."""
+        start, first = self.target.size, firsts(sizes)
+        self._add_nodes(sizes, first.item(-1), aims)
+        kept = [temp for temp in stage.next[0].live if temp in new.columns]
+        for part, edges in parts(first):
+            columns = {temp: new.columns[temp][part].repeat(sizes[part]) for temp in kept}
+            yield part, Batch(np.arange(start + edges.start, start + edges.stop), columns)
             self._hurry()
 
     def _roll(self, stage: Stage, batch: Batch, is_counted: bool = False) -> None:
@@ -358,13 +369,10 @@ class Explorer:
             self._tabulate(stage, cases, cases.numbers.rows(unseen))
         chances, first, size = (output.room for output in cases.outputs[-3:])
         starts, sizes = first.take(numbers), size.take(numbers)
-        for part, _ in parts(firsts(sizes)):
-            edges, results = self._add_nodes(sizes[part]), spans(starts[part], sizes[part])
-            self.chance.room[edges[0] : edges[-1] + 1] = chances.take(results)
-            self._give(
-                stage, cases, results, Batch(edges, repeated(new, part, sizes, stage.next[0]))
-            )
-            self._hurry()
+        for part, branches in self._branches(stage, new, sizes):
+            results, edge = spans(starts[part], sizes[part]), branches.edges.item(0)
+            self.chance.room[edge : edge + len(results)] = chances.take(results)
+            self._give(stage, cases, results, branches)
 
     def _tabulate(self, stage: Stage, cases: Cases, unseen: list[Row]) -> None:
         table_of = cases.table_of = cases.table_of or planning.plan(self.context, stage.block).table

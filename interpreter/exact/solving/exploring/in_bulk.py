@@ -14,7 +14,7 @@ from operator import itemgetter
 import numpy as np
 
 from houserule.dsl.core.dice import Failure
-from houserule.exact.tables import Pass, Row
+from houserule.exact.tables import Pass
 from houserule.ir.columns import Evaluator, distinct, whole_numbers
 from houserule.ir.columns.lanes import FORMS
 from houserule.ir.graph import Block, Fixed, Statement, Temp, everything_in, temps
@@ -63,7 +63,7 @@ class InBulk:
     def results(self, block: Block, columns: Sequence[Array]) -> list[Array] | None:
         if self.context.overrides:  # arrays know nothing of endless rolls
             return None
-        if not columns or len(columns[0]) < _MANY_CASES:
+        if not columns or (len(columns[0]) < _MANY_CASES and not _sifts_choices(block)):
             return None
         if (ways := self.ways.get(block.statements[0])) is None:
             ways = self.ways[block.statements[0]] = list(self._ways(block))
@@ -80,15 +80,15 @@ class InBulk:
             assert isinstance(items, Temp)
             others, lists = each.blocks[0].reads(), self._sublists(items)
             count = next((one.value for one in size if isinstance(one, Fixed)), 1)
-            sift = context.compile(_sifting_masks(statements, items, others))
+            sift = context.compile(_sifting_masks(block, items, others))
             passing = Passing(lists, count, [books[temp] for temp in others], sift)
-            yield _Alike(block, books, self.compiled(block), passing, [items, *others])
+            yield _Alike(block, books, passing, [items, *others])
             sieve = cache(partial(_Sieve, block, books, context))  # which is seldom needed
             yield lambda columns: sieve()(columns)
         elif is_removal(statements):
             items, _, removed = statements[0].reads
             removal = Removal(self._sublists(items), books[removed])
-            yield _Alike(block, books, self.compiled(block), removal, [items, removed])
+            yield _Alike(block, books, removal, [items, removed])
         elif {one.op for one in everything_in(statements)} <= {"branch", *FORMS}:
             yield _Columns(block, books, context)
 
@@ -96,28 +96,28 @@ class InBulk:
         return self.sublists.setdefault(temp, Sublists(self.books[temp], self.context.meter))
 
 
-def _sifting_masks(sieve: Sequence[Statement], items: Temp, others: list[Temp]) -> Block:
-    *makers, each = sieve
+def _sifts_choices(block: Block) -> bool:
+    """Then even a few cases are much work."""
+    return len(block.statements) == 2 and is_sieve(block.statements)
+
+
+def _sifting_masks(sieve: Block, items: Temp, others: list[Temp]) -> Block:
+    *makers, each = sieve.statements
     inner, masks, mask, passed = each.blocks[0], Temp(), Temp(), Temp()
-    body = Block([*inner.params, mask], inner.statements, [inner.results[0], mask])
+    body = Block([*inner.params, mask], inner.statements, [*inner.results, mask])
     body.cost = inner.cost
-    sifting = Statement("each", [*each.args, masks], [passed], each.site, [body])
-    return Block([items, masks, *others], [*makers, sifting], [passed])
+    sifting = Statement("each", [*each.args, masks], [*each.targets, passed], each.site, [body])
+    return Block([items, masks, *others], [*makers, sifting], [passed, *sieve.results])
 
 
 class _Alike:
     """Works out one case of each likeness. That `reads` a sublist, and then some others."""
 
     def __init__(
-        self,
-        block: Block,
-        books: Books,
-        work: Callable[..., Row],
-        likeness: Passing | Removal,
-        reads: list[Temp],
+        self, block: Block, books: Books, likeness: Passing | Removal, reads: list[Temp]
     ) -> None:
-        self.likeness, self.lists, self.work = likeness, likeness.lists, work
-        self.at, self.reads = list(map(block.params.index, reads)), [books[t] for t in block.params]
+        self.likeness, self.lists = likeness, likeness.lists
+        self.at = list(map(block.params.index, reads))
         self.targets = [(books[temp], Growing()) for temp in temps(block.results)]
         self.known = RowNumbers(likeness.books)
 
@@ -128,8 +128,7 @@ class _Alike:
             return None
         numbers, new = self.known.number(keys, len(masks))
         meter.keep(100 * len(new), len(masks) // 4)
-        values = (book.decode(one[new]) for book, one in zip(self.reads, columns, strict=True))
-        results = [self.work(*row) for row in meter.paced([*zip(*values, strict=True)], 4)]
+        results = self.likeness.results(self.known.rows(self.known.size - len(new)))
         for (book, codes), made in zip(self.targets, zip(*results, strict=True), strict=False):
             codes.extend(book.encode(made))
         return [codes.room.take(numbers) for _, codes in self.targets]

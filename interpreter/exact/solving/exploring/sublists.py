@@ -5,26 +5,29 @@ can stand for it. Of [1, 2, 3, 4], the list [1, 3] is 0b0101. Then `without(tile
 some bits, and the many cases that leave the same mask are worked out only once.
 
 A *likeness* takes the cases' masks, and the codes of what else the stage reads. It gives columns
-of codes in its `books`, whose rows are equal only where the results are, or None to give up.
+of codes in its `books`, whose rows are equal only where the results are, or None to give up. Its
+`results` are those of the rows of values that these stand for.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
-from itertools import combinations, zip_longest
+from functools import cached_property, reduce
+from itertools import combinations, compress, zip_longest
 from math import comb
+from operator import or_
 from typing import Any
 
 import numpy as np
 
-from houserule.runtime.meter import Meter
+from houserule.exact.tables import Row
+from houserule.runtime.meter import Meter, bytes_of_values
 
-from ..graphs.numbering import Array, Codebook, Growing, RowNumbers, firsts, parts, spans
+from ..graphs.numbering import Array, Codebook, Growing, RowNumbers
 
 _LONGEST = 30
 _NO_SUBLIST = -1
-_LEAST_SAVING = 4
+_TESTS_A_STEP = 8  # of masks, in the time that a sieve takes for one item
 _ITEMS_A_STEP = 16  # arrays test more than these in the time that Python takes for one
 
 
@@ -33,6 +36,7 @@ class Sublists:
 
     def __init__(self, book: Codebook, meter: Meter) -> None:
         self.book, self.meter, self.masks = book, meter, Growing()
+        self.made: dict[Any, int] = {}  # from their masks, and not yet met in the book
 
     @cached_property
     def whole(self) -> tuple[Any, ...]:
@@ -55,7 +59,7 @@ class Sublists:
 
     def masks_of(self, codes: Array) -> Array | None:
         unseen = self.meter.paced(self.book.values[self.masks.size :], len(self.whole))
-        self.masks.extend(list(map(self._mask, unseen)))
+        self.masks.extend([self.made.pop(items, 0) or self._mask(items) for items in unseen])
         masks = self.masks.room.take(codes)
         return None if masks.min() == _NO_SUBLIST else masks
 
@@ -89,6 +93,14 @@ class Removal:
             masks = masks ^ (twins & -twins)
         return [masks]
 
+    def results(self, rows: list[Row]) -> list[Row]:
+        lists, masks = self.lists, [mask for (mask,) in rows]
+        bits = np.array(masks, np.intp)[:, None] >> np.arange(len(lists.whole)) & 1
+        paced = lists.meter.paced(bits.tolist(), len(lists.whole))
+        found = [tuple(compress(lists.whole, is_left)) for is_left in paced]
+        lists.made.update(zip(found, masks, strict=True))
+        return list(zip(found, strict=True))
+
 
 class Passing:
     """The likeness of a sieve through a list, or through its choices of `size` items. What passes
@@ -96,15 +108,15 @@ class Passing:
     the mask is the part that those cover.
 
     `sift` takes the whole, a mask for each of its items or choices, and the `others`. It gives the
-    masks of those that pass."""
+    masks of those that pass, and each list that the sieve makes of them."""
 
     def __init__(
         self, lists: Sublists, size: int, others: list[Codebook], sift: Callable[..., Any]
     ) -> None:
         self.lists, self.size, self.sift = lists, size, sift
-        self.others, self.meter = RowNumbers(others), lists.meter
-        self.books = [*others, lists.book_of_masks]
-        self.starts, self.counts, self.passed = Growing(), Growing(), Growing()
+        self.others, self.meter, outcomes = RowNumbers(others), lists.meter, Codebook()
+        self.books = [outcomes, lists.book_of_masks]
+        self.sifted, self.covered, self.counts = outcomes.values, Growing(), Growing()
 
     @cached_property
     def _every_mask(self) -> tuple[int, ...]:
@@ -115,23 +127,22 @@ class Passing:
         whole, numbers = self.lists.whole, self.others.number(others, len(masks))[0]
         items = np.array([comb(length, self.size) for length in range(len(whole) + 1)], np.int64)
         plain_work = items.take(np.bitwise_count(masks)).sum()
-        unseen = self.others.size - self.counts.size
-        if _LEAST_SAVING * unseen * items[-1] > plain_work or items[-1] > self.meter.limits.items:
+        unseen = self.others.size - len(self.sifted)
+        if unseen * items[-1] > plain_work or items[-1] > self.meter.limits.items:
             return None
-        for row in self.others.rows(self.counts.size):
-            (passed,) = self.sift(whole, self._every_mask, *row)
-            self.meter.keep(8 * len(passed), 0)
-            self.starts.extend([self.passed.size])
-            self.counts.extend([1 + len(passed)])
-            self.passed.extend([0, *passed])  # so that none is empty
-        starts, counts = self.starts.room.take(numbers), self.counts.room.take(numbers)
-        if counts.sum(dtype=np.int64) > _ITEMS_A_STEP * plain_work + len(masks):
+        for row in self.others.rows(len(self.sifted)):
+            self.sifted.append(found := self.sift(whole, self._every_mask, *row))
+            self.meter.keep(bytes_of_values(found), 0)
+            self.covered.extend([reduce(or_, found[0], 0)])
+            self.counts.extend([len(found[0])])
+        if self.counts.room.take(numbers).sum() > _TESTS_A_STEP * (plain_work + len(masks)):
             return None
-        covered = np.empty_like(masks)
-        for part, _ in parts(firsts(counts)):
-            sizes = counts[part]
-            passed = self.passed.room.take(spans(starts[part], sizes))
-            self.meter.spend(len(passed) // _ITEMS_A_STEP)
-            passed *= passed & ~masks[part].repeat(sizes) == 0
-            covered[part] = np.bitwise_or.reduceat(passed, sizes.cumsum() - sizes)
-        return [*others, covered]
+        return [numbers, masks & self.covered.room.take(numbers)]
+
+    def results(self, rows: list[Row]) -> list[list[Any]]:
+        found = []
+        for (passed, *made), mask in rows:
+            self.meter.spend(4 + len(passed) // 2)
+            is_within = [one & mask == one for one in passed]
+            found.append([tuple(compress(items, is_within)) for items in made])
+        return found

@@ -7,6 +7,7 @@ followed by doubling. The rest are *hubs*, and only the *core* of those that are
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -39,16 +40,23 @@ class Equations:
     ) -> None:
         self.rows, self.columns, self.shares = rows, columns, shares
         self.component, self.meter, self.size = component, meter, len(component) + 1
-        self.is_hub = is_hub = np.bincount(rows, minlength=self.size) > 1
-        self.has_hubs = bool(np.count_nonzero(is_hub))
-        is_hub[-1] = True
-        hubs, links = is_hub.nonzero()[0], np.flatnonzero((~is_hub).take(rows))
-        # Each unknown is a constant, plus its factor times the one that it reads.
-        self.reads, self.factor = np.full(self.size, -1), is_hub.astype(float)
-        self.reads[hubs], linked = hubs, rows.take(links)
-        self.reads[linked], self.factor[linked] = columns.take(links), shares.take(links)
-        self.factor[-1] = 0
-        self.readers = np.bincount(columns, minlength=self.size)
+
+    @cached_property
+    def readers(self) -> Array:
+        return np.bincount(self.columns, minlength=self.size)
+
+    @cached_property
+    def _links(self) -> tuple[bool, Array, Array, Array]:
+        """Whether there are hubs, and which. Each other unknown is a constant, plus its factor
+        times the one that it reads."""
+        is_hub = np.bincount(self.rows, minlength=self.size) > 1
+        has_hubs, is_hub[-1] = bool(np.count_nonzero(is_hub)), True
+        hubs, links = is_hub.nonzero()[0], np.flatnonzero((~is_hub).take(self.rows))
+        reads, factor = np.full(self.size, -1), is_hub.astype(float)
+        reads[hubs], linked = hubs, self.rows.take(links)
+        reads[linked], factor[linked] = self.columns.take(links), self.shares.take(links)
+        factor[-1] = 0
+        return has_hubs, is_hub, reads, factor
 
     def step(self, values: Array, constants: Array) -> Array:
         """b + P x."""
@@ -59,10 +67,11 @@ class Equations:
     def solver(self, choosers: Array = _NONE, told: Array = _NONE) -> Solver:
         """A function from b to about x. It raises `RuntimeError` if there is no x. Each of the
         `choosers`, which have no entries, reads the unknown that it is `told` to."""
-        is_hub, meter, cost = self.is_hub, self.meter, 500 + len(self.shares)
-        reads, factor, jumps = self.reads.copy(), self.factor.copy(), list[tuple[Array, Array]]()
+        has_hubs, is_hub, reads, factor = self._links
+        meter, cost = self.meter, 500 + len(self.shares)
+        reads, factor, jumps = reads.copy(), factor.copy(), list[tuple[Array, Array]]()
         reads[choosers], factor[choosers] = told, 1
-        while np.count_nonzero((factor > _NEGLIGIBLE) > (self.has_hubs and is_hub.take(reads))):
+        while np.count_nonzero((factor > _NEGLIGIBLE) > (has_hubs and is_hub.take(reads))):
             if len(jumps) == _MOST_DOUBLINGS:
                 raise RuntimeError("a cycle has no way out")
             jumps.append((reads, factor))
@@ -74,7 +83,7 @@ class Equations:
                 found = found + share * found.take(to)
             return found
 
-        if not self.has_hubs:
+        if not has_hubs:
             return along_links
         is_core: Array = self.readers > 0
         is_core[told] = True
@@ -117,7 +126,8 @@ def solved(rows: Array, columns: Array, shares: Array, constants: Array, meter: 
         entries = rows.take(kept), columns.take(kept), shares.take(kept)
         return _sparse(*entries, np.zeros(size), meter)(constants)
     # Block by block, which skips most zeros, and wakes no threads that would then spin.
-    matrix: Array = np.hstack([_matrix(rows, columns, shares, size), constants])
+    matrix = _matrix(rows, columns, shares, size, constants.shape[1])
+    matrix[:, size:] = constants
     blocks = list(pairwise([*range(0, size, _BLOCK), size]))
     for low, high in blocks:
         own, below = matrix[low:high], high + matrix[high:, low:high].any(1).nonzero()[0]
@@ -132,11 +142,11 @@ def solved(rows: Array, columns: Array, shares: Array, constants: Array, meter: 
     return found
 
 
-def _matrix(rows: Array, columns: Array, shares: Array, size: int) -> Array:
-    """I - P. Entries in the column past the last are left out."""
-    cells: Array = np.bincount(rows * (size + 1) + columns, -shares, size * (size + 1))
-    cells[:: size + 2] += 1
-    return cells.reshape(size, size + 1)[:, :-1]
+def _matrix(rows: Array, columns: Array, shares: Array, size: int, more: int) -> Array:
+    """I - P, with so many `more` columns for the entries that are past the last."""
+    cells: Array = np.bincount(rows * (width := size + more) + columns, -shares, size * width)
+    cells[:: width + 1] += 1
+    return cells.reshape(size, width)
 
 
 def _solution(matrix: Array, constants: Array) -> Array:
@@ -147,7 +157,7 @@ def _solution(matrix: Array, constants: Array) -> Array:
 
 
 def _dense(rows: Array, columns: Array, shares: Array, size: int) -> Solver:
-    matrix, uses = _matrix(rows, columns, shares, size), 0
+    matrix, uses = _matrix(rows, columns, shares, size, 1)[:, :-1], 0
 
     def solve(constants: Array) -> Array:
         nonlocal matrix, uses
@@ -189,10 +199,11 @@ def _sparse(rows: Array, columns: Array, shares: Array, component: Array, meter:
 
     size = len(component)
     diagonal = np.arange(size)
-    places = np.concatenate([diagonal, rows]), np.concatenate([diagonal, columns])
+    own, others = rows == columns, (rows != columns).nonzero()[0]  # the first are often many
+    places = [size - 1 - np.concatenate([diagonal, one.take(others)]) for one in (rows, columns)]
     # Cycles come back to the nodes that were found first, so those are best eliminated last.
-    entries = np.concatenate([np.ones(size), -shares]), (size - 1 - places[0], size - 1 - places[1])
-    matrix = csc_array(entries, shape=(size, size))
+    cells = np.concatenate([1 - np.bincount(rows, shares * own, size), -shares.take(others)])
+    matrix = csc_array((cells, (places[0], places[1])), shape=(size, size))
     matrix.indices, matrix.indptr = matrix.indices.astype(np.intc), matrix.indptr.astype(np.intc)
     widest = int(np.bincount(np.diff(component, prepend=-1).astype(bool).cumsum()).max())
     factors: list[Any] = []

@@ -19,8 +19,16 @@ from .components import components_of
 from .numbering import Array, firsts, parts, spans
 
 CHANCE, MOST, LEAST = 0, 1, -1
-_QUICK_TO_SCAN = 16_000
+_ONE = np.int32(1)  # `at` is quick only where the types are the same
+_QUICK_TO_SCAN = 8_000
 _MANY_EDGES = 2_000_000  # take far longer to go through than SciPy does to import
+
+
+class Level(NamedTuple):
+    """Nodes that are ready at the same time, and the targets of their edges."""
+
+    nodes: Array
+    targets: Array
 
 
 class Layer(NamedTuple):
@@ -52,7 +60,7 @@ class GameGraph:
     amounts: list[Any]
     answers: list[tuple[Any, ...] | None]  # None is whatever lies past the cut of an endless roll
     component: Array = field(default=None, init=False)  # each node's, once there is an `order`
-    _order: list[Array] = field(factory=list, init=False)
+    _order: list[Level] = field(factory=list, init=False)
     _is_plain: bool | None = field(default=None, init=False)
 
     def __len__(self) -> int:
@@ -65,9 +73,9 @@ class GameGraph:
     @cached_property
     def readers(self) -> Array:
         """How many edges lead to each node."""
-        found = np.zeros(len(self), np.intp)
+        found = np.zeros(len(self), np.int32)
         for _, edges in parts(self.first):
-            np.add.at(found, self.target[edges].astype(np.intp), 1)
+            np.add.at(found, self.target[edges].astype(np.intp), _ONE)
         return found
 
     @cached_property
@@ -89,7 +97,7 @@ class GameGraph:
         self.order(meter)
         return not self.leaves.all()
 
-    def order(self, meter: Meter) -> list[Array]:
+    def order(self, meter: Meter) -> list[Level]:
         """The nodes of each layer, by component, before those that it leads to."""
         if not (self.is_plainly_without_cycles(meter) or self._order):
             self._order = self._order_in_full(meter)
@@ -100,68 +108,70 @@ class GameGraph:
         if self._is_plain is None:
             found = []
             if len(self.target) <= _MANY_EDGES:
-                found = self._peeled(self.target, self.readers.copy(), meter)
-            self._is_plain = sum(map(len, found)) == len(self)
+                found = self._peeled(self.readers.copy(), meter)
+            self._is_plain = sum(len(level.nodes) for level in found) == len(self)
             if self._is_plain:
                 self._order, self.component = found, np.arange(len(self))
         return self._is_plain
 
-    def levels_below(self, is_head: Array, meter: Meter) -> list[Array]:
-        """The layers that there would be if nothing led to these nodes, without the ends. There
-        are none if a cycle is left."""
-        waiting = np.where(is_head, 0, self.readers)
-        waiting[is_end := self.sizes == 0] = -1
-        found = self._peeled(self.target, waiting, meter)
-        return found if sum(map(len, found)) + np.count_nonzero(is_end) == len(self) else []
-
-    def _order_in_full(self, meter: Meter) -> list[Array]:
-        self.component = components_of(self.first, self.target, meter)
-        component, counts = self.component, np.bincount(self.component)
-        members, starts = component.argsort(kind="stable"), counts.cumsum() - counts
-        leads_to, waiting = np.empty_like(self.target), np.zeros(len(counts), np.intp)
-        for nodes, edges in parts(self.first):
-            leads_to[edges] = reached = component.take(self.target[edges])
-            leaving = (reached != component[nodes].repeat(self.sizes[nodes])).nonzero()[0]
-            np.add.at(waiting, reached.take(leaving).astype(np.intp), 1)
-        return self._peeled(
-            leads_to, waiting, meter, lambda at: members.take(spans(starts[at], counts[at]))
+    def levels_below(self, is_head: Array, meter: Meter) -> list[Level]:
+        """The layers that there would be if nothing led to these nodes, without the ends, and each
+        in order of aim. There are none if a cycle is left."""
+        waiting = self.readers.copy()
+        waiting[is_head], waiting[self.sizes == 0] = 0, -1
+        found = self._peeled(
+            waiting, meter, lambda at: at.take(self.aim.take(at).argsort(kind="stable"))
         )
+        return found if waiting.max() < 0 else []
+
+    def _order_in_full(self, meter: Meter) -> list[Level]:
+        self.component = component = components_of(self.first, self.target, meter)
+        members, counts = component.argsort(kind="stable"), np.bincount(component)
+        waiting, starts = np.bincount(component, self.readers).astype(np.int32), firsts(counts)
+        for nodes, edges in parts(self.first):
+            own = component[nodes].repeat(self.sizes[nodes])
+            inner = own.compress(own == component.take(self.target[edges]))
+            np.subtract.at(waiting, inner.astype(np.intp), _ONE)
+
+        def nodes_of(ready: Array) -> Array:
+            return members.take(spans(starts.take(ready), counts.take(ready)))
+
+        return self._peeled(waiting, meter, nodes_of, component.astype(np.intp).take)
 
     def _peeled(
         self,
-        leads_to: Array,
         waiting: Array,
         meter: Meter,
-        nodes_of: Callable[..., Array] = lambda components: components,
-    ) -> list[Array]:
-        """Take away the components that nothing leads to, again and again. Each edge `leads_to` a
-        component, and each of those is `waiting` for so many edges from outside it."""
+        nodes_of: Callable[[Array], Array] = lambda components: components,
+        component_of: Callable[[Array], Array] = lambda nodes: nodes.astype(np.intp),
+    ) -> list[Level]:
+        """Take away the components that nothing leads to, again and again. Each is `waiting` for
+        so many edges from outside it."""
         ready, found = (waiting == 0).nonzero()[0], []
+        waiting[ready] = -1
         while len(ready):
-            found.append(nodes_of(ready))
-            waiting[ready] = -1
-            reached = leads_to.take(self.edges_of(found[-1])).astype(np.intp)
-            meter.spend(200 + len(reached) // 8)
-            np.subtract.at(waiting, reached, 1)
-            if len(waiting) < _QUICK_TO_SCAN + 8 * len(reached):
-                ready = (waiting == 0).nonzero()[0]
+            targets = self.target.take(self.edges_of(nodes := nodes_of(ready)))
+            found.append(Level(nodes, targets))
+            meter.spend(200 + len(targets) // 8)
+            np.subtract.at(waiting, reached := component_of(targets), _ONE)
+            if len(waiting) < _QUICK_TO_SCAN + 4 * len(reached):
+                waiting[ready := (waiting == 0).nonzero()[0]] = -1
                 continue
-            ready = reached.take((waiting.take(reached) == 0).nonzero()[0])
-            waiting[ready] = marks = -1 - np.arange(len(ready))  # one mark stays for each
-            ready = np.sort(ready.take((waiting.take(ready) == marks).nonzero()[0]))
+            ready = reached[waiting.take(reached) == 0]
+            waiting[ready] = marks = np.arange(-len(ready), 0, dtype=np.int32)  # one each stays
+            ready = ready[waiting.take(ready) == marks]
         return found
 
-    def layers(self, order: list[Array], meter: Meter) -> Iterator[Layer]:
+    def layers(self, order: list[Level], meter: Meter) -> Iterator[Layer]:
         """Those layers, without their ends."""
         place = np.full(len(self), -1)
-        for members in order:
-            nodes, sizes = members, self.sizes.take(members)
+        for nodes, targets in order:
+            sizes = self.sizes.take(nodes)
             if np.count_nonzero(sizes) < len(nodes):
                 nodes, sizes = nodes[sizes > 0], sizes[sizes > 0]
             if len(nodes):
-                edges = spans(self.first.take(nodes), sizes)
+                edges, targets = spans(self.first.take(nodes), sizes), targets.astype(np.intp)
                 meter.spend(400 + len(edges) // 4)
-                targets = self.target.take(edges).astype(np.intp)
                 place[nodes] = np.arange(len(nodes))
                 inner = place.take(targets)
                 place[nodes] = -1
@@ -173,7 +183,7 @@ class GameGraph:
         first, sizes, target, earns = self.first, self.sizes, self.target, self.earns
         idle = ((sizes == 1) & (self.aim == CHANCE)).nonzero()[0][1:]
         idle = idle if earns is None else idle[earns.take(first.take(idle)) == 0]
-        leads_to, is_kept = np.arange(len(self)), np.ones(len(self), bool)
+        leads_to, is_kept = np.arange(len(self), dtype=np.int32), np.ones(len(self), bool)
         if not len(idle):
             return self, leads_to
         leads_to[idle], is_kept[idle] = target.take(first.take(idle)), False
@@ -183,11 +193,11 @@ class GameGraph:
         number, kept = is_kept.cumsum(dtype=np.int32) - 1, is_kept.nonzero()[0]
         renumbered, count = number.take(leads_to), 0
         for nodes, edges in parts(first):  # in place, since these are the largest arrays of all
-            left = is_kept[nodes].repeat(sizes[nodes]).nonzero()[0]
-            to = slice(count, count := count + len(left))
-            target[to] = renumbered.take(target[edges].take(left))
+            is_left = is_kept[nodes].repeat(sizes[nodes])
+            to = slice(count, count := count + int(np.count_nonzero(is_left)))
+            renumbered.take(target[edges][is_left], out=target[to], mode="clip")
             for array in (self.chance,) if earns is None else (self.chance, earns):
-                array[to] = array[edges].take(left)
+                array[to] = array[edges][is_left]
         shorter = evolve(
             self,
             first=firsts(sizes.take(kept)),

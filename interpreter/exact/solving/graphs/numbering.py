@@ -11,7 +11,7 @@ import numpy as np
 
 Array: TypeAlias = Any  # NumPy's own types lose track of arrays at almost every operation
 
-MOST_AT_ONCE = 1 << 16  # rows in a batch: more would not stay in the processor's cache
+MOST_AT_ONCE = 1 << 15  # rows in a batch: more would not stay in the processor's cache
 _COUNTING = np.arange(2 * MOST_AT_ONCE)
 _MOST_DIRECT_BITS = 22
 _MOST_BITS = 62
@@ -151,7 +151,7 @@ class RowNumbers:
             numbers, new = self._one_by_one(columns)
         else:
             is_hashed = sum(widths) > _MOST_DIRECT_BITS
-            if widths != self.widths or (is_hashed and self._is_crowded(count)):
+            if widths != self.widths or (is_hashed and 2 * self.size + count >= len(self.slots)):
                 self._lay_out(widths, count)
             keys = self._packed(columns, count)
             numbers, new = self._probe(keys) if is_hashed else self._look_up(keys)
@@ -170,9 +170,6 @@ class RowNumbers:
         pairs = zip(self.books, self.columns, strict=True)
         values = [book.decode(column.array[first:]) for book, column in pairs]
         return list(zip(*values, strict=True)) if values else [()] * (self.size - first)
-
-    def _is_crowded(self, count: int) -> bool:
-        return 2 * self.size + count >= len(self.slots)
 
     def _packed(self, columns: Sequence[Array], count: int) -> Array:
         parts = [pair for pair in zip(columns, self.widths, strict=True) if pair[1]]
@@ -214,7 +211,7 @@ class RowNumbers:
             new = rows.take((slots.take(empty) == marks).nonzero()[0])
             start, self.size = self.size + 1, self.size + len(new)
             slots[places.take(new)] = np.arange(start, self.size + 1, dtype=np.int32)
-            found[rows] = slots.take(empty)
+            slots.take(places, out=found, mode="clip")
             return new
         return rows
 
