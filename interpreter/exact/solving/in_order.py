@@ -10,7 +10,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from houserule.dsl.check.program import Query
-from houserule.ir.builder import Arm
+from houserule.dsl.core.nodes import Each
+from houserule.ir.builder import Arm, EachBody
 from houserule.ir.flatten import Case
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp, everything_in, prune
 from houserule.ir.rewrites import apply
@@ -25,6 +26,7 @@ from ..plan.pool_rewrites import ON_POOLS, is_pool
 S = TypeVar("S", bound=Specialiser)
 Change = Callable[[Statement], Iterable[Statement]]
 DECIDE = ("decide",)
+_FEW_ITEMS = 4
 
 
 def holds(statement: Statement, ops: Collection[str]) -> bool:
@@ -40,6 +42,18 @@ class _InOrder(OddsBuilder):
             del statements[before:]
             return None
         return values
+
+    def rewritten_each(self, each: Each, source: Value, body: EachBody) -> Value | None:
+        """A known list that is sifted by something unknown is one stage, and not one an item."""
+        if better := super().rewritten_each(each, source, body):
+            return better
+        if each.keep is None or type(source) is not Fixed or len(source.value) <= _FEW_ITEMS:
+            return None
+        with self.inside(self.new_arm()) as trial:
+            keep = body(Fixed(source.value[0]))[0]
+        if type(keep) is Fixed or any(one.random for one in trial.block.statements):
+            return None
+        return self.each(source, body, each.site)
 
     def _hoist(self, arm: Arm, is_wanted: Callable[[Statement], bool]) -> None:
         super()._hoist(arm, lambda one: not one.random and is_wanted(one))
