@@ -238,7 +238,13 @@ class Builder:
             for one in switch.options
         )
 
-    def merge(self, arms: Sequence[Arm], values: Sequence[Value], targets: list[Temp]) -> Value:
+    def merge(
+        self,
+        arms: Sequence[Arm],
+        values: Sequence[Value],
+        targets: list[Temp],
+        idle: Atom = UNREACHED,
+    ) -> Value:
         """One value out here for a value in each arm. Only the parts that differ become targets."""
         self.exert()
         depth = self.arm.depth
@@ -254,8 +260,10 @@ class Builder:
             real = [value for value in values if value is not UNREACHED]
             first = real[0]
 
-        def merged(part: Callable[[Any], Value]) -> Value:
-            return self.merge(arms, [v if v is UNREACHED else part(v) for v in values], targets)
+        def merged(part: Callable[[Any], Value], idle: Atom = UNREACHED) -> Value:
+            return self.merge(
+                arms, [v if v is UNREACHED else part(v) for v in values], targets, idle
+            )
 
         def is_none(value: Value) -> bool:
             return type(value) is Fixed and value.value is None
@@ -280,14 +288,17 @@ class Builder:
                 return Record(items, measured=measured)
         if type(first) is Columns and shapes.is_within(first.template, depth):
             if all(type(v) is Columns and shapes.same(v.template, first.template) for v in real):
-                lists = [merged(lambda v, i=i: v.lists[i]) for i in range(len(first.lists))]  # type: ignore[misc]
+                # They may be put together before it is known whether they are wanted.
+                lists = [
+                    merged(lambda v, i=i: v.lists[i], Fixed(())) for i in range(len(first.lists))
+                ]  # type: ignore[misc]
                 return Columns(lists, first.template, first.measured)  # type: ignore[arg-type]
         lengths = {shapes.length_of(value) for value in real}
         target = self.temp(lengths.pop() if len(lengths) == 1 else None)
         for arm, value in zip(arms, values, strict=True):
             with self.inside(arm):
-                atom = self.atom(value)
+                atom = idle if value is UNREACHED else self.atom(value)
             arm.block.results.append(atom)
-            target.nullable |= is_none(atom) or (type(atom) is Temp and atom.nullable)
+            target.nullable |= is_none(value) or (type(atom) is Temp and atom.nullable)
         targets.append(target)
         return target

@@ -284,10 +284,11 @@ def _multisets(die: Weights, group: Group, is_falling: bool, meter: Meter) -> li
     faces = order + [None] * (None in die)
     for face in faces:
         for size in range(dice, dice - 1 if face is faces[-1] else 0, -1):
+            meter.spend(size >> 3)
             for count in range(1, size + 1):
-                if (ways := group.ways(die[face], count, size)) and layers[size - count]:
+                if layers[size - count] and (ways := group.ways(die[face], count, size)):
                     added = () if face is None else (face,) * count
                     meter.expect(len(layers[size]) + len(layers[size - count]), 250 + 16 * dice)
-                    meter.spend(len(layers[size - count]))
+                    meter.spend(len(layers[size - count]) * (1 + dice // 16) + dice**2 // 5000)
                     layers[size] += [(roll + added, w * ways) for roll, w in layers[size - count]]
     return layers[dice]

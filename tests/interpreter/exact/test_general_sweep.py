@@ -254,3 +254,13 @@ def test_a_sweep_keeps_within_its_memory(text):
     )
     with pytest.raises(houserule.LimitError, match="megabytes"):
         rules.odds("main")
+
+
+def test_listing_the_rolls_of_very_many_coins_keeps_to_its_time():
+    rules = houserule.loads(
+        "rules:\n  main:\n    steps:\n      g: sorted(sets(5000d2), by=face)\n"
+        "      x: g[count(g)].size - g[1].size\n",
+        limits=houserule.Limits(seconds=0.2),
+    )
+    with pytest.raises(houserule.LimitError):
+        rules.odds("main")

@@ -124,3 +124,17 @@ def test_dice_are_fair_on_a_first_roll_and_over_consecutive_seeds():
 def test_a_comment_on_a_first_roll_ends_with_its_line():
     text = "7 # a week\n + 2"
     assert houserule.roll(text).value == houserule.roll(text, dice=[]).value
+
+
+@pytest.mark.parametrize("outer", ["a", "[a[1] + 0, a[2] + 0]"])
+@pytest.mark.parametrize(
+    "inner", ["y for x in X if x > 1 for y in a if y > 1", "a + 1d2 for x in X if x > 1"]
+)
+def test_dice_that_are_made_only_for_some_items(outer, inner):
+    text = f"rules:\n  main:\n    steps:\n      a: 3d3\n      r: {inner.replace('X', outer)}\n"
+    often = houserule.loads(text)
+    for seed in range(25):
+        assert (
+            often.roll("main", seed=seed).value
+            == houserule.loads(text).roll("main", seed=seed).value
+        )
