@@ -94,6 +94,8 @@ READINGS["int"] += [
     *["sum(x for x in a if not max(y == x for y in b))", "(min(x > 1 for x in <pool>) + 0)"],
     *["(lowest(b, by=count(a, > it)) + 0)", "highest(<pool>, default=1)"],
 ]
+READINGS["list"] += ["flatten(repeat(x, x % 3) for x in <list>)", "flatten([x, 1] for x in <list>)"]
+READINGS["list"] += ["sorted(<list>, by=count(b, it))", "sorted(x + count(b, x) for x in <list>)"]
 READINGS["bool"] += [
     "(<bool> and [count(a, f) for f in 1..4] < [count(b, f) for f in 1..4])",
     *[

@@ -7,7 +7,7 @@ by a *gap* of about 90. Later passes cut beyond 200, and the answer is exact.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
@@ -19,7 +19,7 @@ from ..dsl.core.types import NUMBER, Whole
 from ..dsl.source.errors import Cancelled, Error
 from ..ir.builder import TooBig
 from ..ir.flatten import Case
-from ..ir.graph import Block, Fixed, everything_in
+from ..ir.graph import Block, Fixed, Statement, everything_in
 from ..runtime.meter import Meter, TooLargeToCount, stop_if_cancelled
 from ..runtime.results import Odds, Rest, percent
 from ..runtime.run import Refused
@@ -37,6 +37,7 @@ _FARTHEST_CUT = 20_000
 _MOST_PASSES = 12
 _MOST_REFINEMENTS = 3
 _FEW_TICKS = 10
+_FEW_ROLLS = 12
 _CLOSE_ENOUGH = 1e-3
 _ROUGHEST = 1e100
 
@@ -45,7 +46,9 @@ def odds(query: Query, cases: Sequence[Case], meter: Meter) -> Iterator[Odds]:
     """The cases share one plan and its memos, unless knowing their inputs gives a better plan."""
     with within_limits(query, meter):
         block, rows = flatten_for_odds(query, cases, meter)
-        question = Passes(query, block, meter)
+        question = Passes(
+            query, block, meter, lambda: flatten_for_odds(query, cases, meter, True)[0]
+        )
         if block.params and question.context.lists_dice:
             yield from (next(odds(query, [case], meter)) for case in cases)
         else:
@@ -91,16 +94,32 @@ def within_limits(query: Query, meter: Meter) -> Iterator[None]:
         raise meter.passed("megabytes", "The computer had less than that to give. ") from None
 
 
+def _rolls_for_each_of_few(one: Statement) -> bool:
+    items = one.args[0] if one.op == "each" and one.random else None
+    return type(items) is Fixed and 1 < len(items.value) <= _FEW_ROLLS
+
+
 class Passes:
-    def __init__(self, query: Query, block: Block, meter: Meter) -> None:
-        self.query, self.meter = query, meter
+    """If its first plan is too large, the block that `flatten_again` gives may have a better."""
+
+    def __init__(
+        self,
+        query: Query,
+        block: Block,
+        meter: Meter,
+        flatten_again: Callable[[], Block] | None = None,
+    ) -> None:
+        self.query, self.meter, self.flatten_again = query, meter, flatten_again
         given = block.results[0]
         self.has_given = not (isinstance(given, Fixed) and given.value)
-        self.block = Block(block.params, block.statements, block.results[not self.has_given :])
+        self.block = self._asked(block)
         self.may_fail = any(one.fails and not one.blocks for one in everything_in(block.statements))
         self.overrides = first_pass(block, meter).overrides
         self.is_first_plan = True
         self._plan(_FIRST_EPSILON, 0, _FIRST_HORIZON)
+
+    def _asked(self, block: Block) -> Block:
+        return Block(block.params, block.statements, block.results[not self.has_given :])
 
     def _plan(self, epsilon: Fraction, extra: int, horizon: int) -> None:
         self.meter.held = 0
@@ -113,7 +132,10 @@ class Passes:
         try:
             return self.kernel.table(args)
         except TooLargeToCount:
-            if not context.has_second_plan:
+            is_pooled = any(map(_rolls_for_each_of_few, everything_in(self.block.statements)))
+            if self.is_first_plan and self.flatten_again and is_pooled:
+                self.block = self._asked(self.flatten_again())
+            elif not context.has_second_plan:
                 raise
         self.is_first_plan, self.meter.site, self.meter.table = False, site, {}
         self._plan(context.epsilon, context.extra, context.horizon)

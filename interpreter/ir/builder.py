@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from math import inf
 from typing import Any
 
@@ -19,6 +20,10 @@ from .shapes import FALSE, NONE, TRUE, UNREACHED, Cell, Columns, Maybe, Record, 
 
 EachBody = Callable[[Value], tuple[Value, Value]]  # gives (keep, result) for an item
 _LONGEST_SPLIT = 40
+
+
+def _list_at(at: int, value: Columns) -> Temp:
+    return value.lists[at]
 
 
 class TooBig(Exception):
@@ -289,9 +294,8 @@ class Builder:
         if type(first) is Columns and shapes.is_within(first.template, depth):
             if all(type(v) is Columns and shapes.same(v.template, first.template) for v in real):
                 # They may be put together before it is known whether they are wanted.
-                lists = [
-                    merged(lambda v, i=i: v.lists[i], Fixed(())) for i in range(len(first.lists))
-                ]  # type: ignore[misc]
+                picks = (partial(_list_at, at) for at in range(len(first.lists)))
+                lists = [merged(pick, Fixed(())) for pick in picks]
                 return Columns(lists, first.template, first.measured)  # type: ignore[arg-type]
         lengths = {shapes.length_of(value) for value in real}
         target = self.temp(lengths.pop() if len(lengths) == 1 else None)

@@ -20,7 +20,7 @@ from ..tables import Pass, Row, Weights, add_into
 _FIRST_LANES, _MOST_LANES, _MOST_CELLS = 1 << 11, 1 << 18, 1 << 23
 _MOST_KEPT = 1 << 16  # rows
 _FEW_VALUES = 200
-_WORK_A_CHECK = 1_000
+_WORK_A_CHECK, _MOST_PLAIN_WORK = 1_000, 500_000
 _BRISK = 0.02  # seconds for one part
 _LUCKIEST = 0.6  # share of the time that a pace foretells
 _LEAST_A_LANE = 1e-8  # seconds
@@ -88,15 +88,19 @@ def _paired(outer: Part, inner: Part, kind: Any) -> Part:
     return Part(ours + theirs, weights.ravel())
 
 
+class _TooPlain(Exception):
+    """Most of the work has no array form, and its values for all lanes would fill the memory."""
+
+
 class Crossing:
     """`block` takes the inputs, and then a row of each lot. `finish` is the same in plain Python,
-    which is kept for the parts in which something fails."""
+    for the parts in which something fails, or if arrays gain nothing."""
 
     def __init__(self, context: Pass, block: Block, finish: Callable[..., Row]) -> None:
         self.context, self.meter, self.finish = context, context.meter, finish
         self.evaluator = Evaluator(block, context.meter.limits)
         self.has_loop = any(one.op == "loop" for one in everything_in(block.statements))
-        self.lanes, self.started = _FIRST_LANES, 0.0
+        self.lanes, self.started, self.is_plain = _FIRST_LANES, 0.0, False
 
     def weights(self, args: Row, lots: Sequence[Lot], total: int, faults: Weights) -> Weights:
         """Adds to `faults` too."""
@@ -113,10 +117,9 @@ class Crossing:
         self.lanes = min(self.lanes, most)
         meter.afford(min(left, 1 << 64) * _LEAST_A_LANE)
         self.started = meter.now()
-        for columns, shares in _crossed(lots, lambda: self.lanes, kind):
-            self._add(
-                [*map(Fixed, args), *columns], shares.astype(kind, copy=False), weights, faults
-            )
+        for part in _crossed(lots, lambda: self.lanes, kind):
+            shares = part.weights.astype(kind, copy=False)
+            self._add([*map(Fixed, args), *part.columns], shares, weights, faults)
             meter.table = weights
             self._check(_WORK_A_CHECK + len(shares) * (4 + cells) // 40)
             taken, earlier, left = meter.now() - self.started, pace, left - len(shares)
@@ -129,16 +132,27 @@ class Crossing:
             self.started = meter.now()
         return weights
 
-    def _check(self, work: int = _WORK_A_CHECK) -> None:
+    def _check(self, work: int) -> None:
         started = self.meter.now()
         self.meter.spend(work)
         self.started += self.meter.now() - started  # a rival's time is not ours
 
     def _results(self, columns: list[Column], size: int) -> list[Column] | None:
+        """None where the part is better gone through in plain Python."""
+        plain, worked = self.evaluator.plain, self.evaluator.plain.worked
+
+        def check() -> None:
+            self._check(_WORK_A_CHECK)
+            self.is_plain = plain.worked - worked > _MOST_PLAIN_WORK
+            if self.is_plain:
+                raise _TooPlain
+
+        if self.is_plain:
+            return None
         try:
-            return self.evaluator.run(columns, size, check=self._check)
-        except Fault as fault:
-            if self.has_loop and isinstance(fault.failure, Spent):
+            return self.evaluator.run(columns, size, check=check)
+        except (Fault, _TooPlain) as error:
+            if self.has_loop and isinstance(getattr(error, "failure", None), Spent):
                 raise self.meter.passed("work") from None  # in Python it might never end
             return None
 
@@ -151,9 +165,8 @@ class Crossing:
             for row, weight in zip(rows, sums.tolist(), strict=True):
                 weights[row] = get(row, 0) + weight
             return
-        for row, weight in zip(
-            self.meter.paced(rows_of(columns, size), 8), shares.tolist(), strict=True
-        ):
+        paced = self.meter.paced(rows_of(columns, size), 8)
+        for row, weight in zip(paced, shares.tolist(), strict=True):
             try:
                 result = self.finish(*row)
             except Failure as failure:

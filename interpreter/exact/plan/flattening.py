@@ -33,11 +33,14 @@ _FEW_ROUNDS, _LARGE_POOL = 8, 10
 _STEPS_A_CHARGE, _WORK_A_STEP = 256, 20
 
 
-def flatten_for_odds(query: Query, cases: Sequence[Case], meter: Meter) -> tuple[Block, list[Row]]:
-    block, rows = flatten_question(query, cases, builder := OddsBuilder(meter))
+def flatten_for_odds(
+    query: Query, cases: Sequence[Case], meter: Meter, are_rolls_apart: bool = False
+) -> tuple[Block, list[Row]]:
+    """A `for` that rolls for each of a few items makes a pool, unless its `rolls are apart`."""
+    block, rows = flatten_question(query, cases, builder := OddsBuilder(meter, are_rolls_apart))
     if len(builder.sizes) > 1 and any(map(_makes_die, everything_in(block.statements))):
         with suppress(_SizeIsRead):
-            alike, rows = flatten_question(query, cases, _OneSize(meter))
+            alike, rows = flatten_question(query, cases, _OneSize(meter, are_rolls_apart))
             block = block if ANY_SIZE in alike.reads() else alike
     if any(one.random and one.blocks for one in block.statements):
         move_readers(block)
@@ -54,8 +57,9 @@ def _makes_die(statement: Statement) -> bool:
 
 
 class OddsBuilder(Builder):
-    def __init__(self, run: Meter) -> None:
+    def __init__(self, run: Meter, are_rolls_apart: bool = False) -> None:
         super().__init__(run)
+        self.are_rolls_apart = are_rolls_apart
         self.sizes: set[Hashable] = set()
 
     def exert(self) -> None:
@@ -94,7 +98,7 @@ class OddsBuilder(Builder):
                 self.each(self.atom(source), body, each.site)
             if not any(one.random or one.fails for one in trial.block.statements):
                 return self.each(self.atom(source), body, each.site)
-        if items is None or (each.pooled and count > 1):
+        if items is None or (each.pooled and count > 1 and not self.are_rolls_apart):
             return pool_rewrites.each(self, source, body, each.site)
         return None
 

@@ -346,7 +346,10 @@ class _Fuser:
 
     def _read_apart(self, target: Temp, op: str, default: Atom, strands: Sequence[Strand]) -> None:
         """The totals of separate sources stay independent, and are then put together."""
-        parts = [Temp() for _ in strands] if len(strands) > 1 else [target]
+        if all(source in strands[0][0].peers for source, _, _ in strands):
+            self._read(Stream((tuple(strands),)), op, default, target)
+            return
+        parts = [Temp() for _ in strands]
         for part, strand in zip(parts, strands, strict=True):
             self._read(Stream(((strand,),)), op, default, part)
         total = parts[0]

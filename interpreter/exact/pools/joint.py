@@ -21,7 +21,7 @@ from houserule.runtime.meter import Meter
 
 from ..endless.ranges import Undecided
 from ..kernels import Piece
-from ..tables import Kernel, Pass, Row, Weights, WeightTable, mixture, picker
+from ..tables import Kernel, Pass, Row, Weights, WeightTable, merged, mixture, picker
 from . import counting
 from .explosions import Dice, Scenario, opened, with_one_open_face, without_endless
 from .folding import Group, folded
@@ -30,6 +30,7 @@ from .readers import FOLDS, Fold, FoldPlan
 from .sources import PoolDice
 
 _MOST_BYTES_UNMIXED = 100 << 20
+_MOST_FOLDED = 20_000  # ways for the groups to have dice left
 
 
 class PoolKernel(Kernel):
@@ -146,6 +147,7 @@ def _count(groups: list[Group], readers: list[Fold], meter: Meter) -> Weights:
         counting.best_sets,
         counting.presence,
         pairings,
+        _group_by_group,
     ):
         if (weights := method(groups, readers, meter)) is not None:
             return weights
@@ -153,6 +155,25 @@ def _count(groups: list[Group], readers: list[Fold], meter: Meter) -> Weights:
     return (not is_listed and folded(groups, readers, meter)) or counting.listing(
         groups, readers, meter
     )
+
+
+def _group_by_group(groups: list[Group], readers: list[Fold], meter: Meter) -> Weights | None:
+    """Totals and extremes of many large groups, which a fold would have to follow all at once."""
+    if prod(group.count + 1 for group in groups) <= _MOST_FOLDED or len(groups) == 1:
+        return None
+    if any(reader.shape or reader.reducer == "collect" for reader in readers):
+        return None
+    bare = [Fold(reader.plan, [reader.empty], None) for reader in readers]
+    weights: Weights = {tuple([reader.empty for reader in readers]): 1}
+    for group in groups:
+        own, earlier = _count([group], bare, meter).items(), weights.items()
+        meter.expect(len(own) * len(earlier) // 8)
+        weights = merged(
+            (tuple(map(Fold.add, bare, row, more)), weight * share)
+            for row, weight in meter.paced(earlier, 4 * len(own))
+            for more, share in own
+        )
+    return merged((tuple(map(Fold.result, readers, row)), w) for row, w in weights.items())
 
 
 def mixed(outcomes: Sequence[tuple[Fraction | int, WeightTable]], meter: Meter) -> WeightTable:

@@ -21,7 +21,7 @@ class Arranger(Primitives):
         if not self.is_ordered(rows):
             tied = by_first(self.items(self.ordered_items(rows)))
             ranked = self.ranked(self.bag(self._on_faces(rows)), (), is_falling)
-            return self.mapped(ranked, lambda key: (True, self.either(tied[key])))
+            return self.mapped_by_value(ranked, lambda key: (True, self.either(tied[key])))
         is_backward = is_a(rows, "backward")
         rows = rows.args[0] if is_backward else rows
         ranked = rows.args[0] if is_a(rows, "each") else None
@@ -43,9 +43,11 @@ class Arranger(Primitives):
             return self._by_keys(self.bag(base), row, is_falling)
         order.sort(key=lambda item: table[item][1][0], reverse=is_falling)
         places = {item: -at for at, item in enumerate(order)}
-        numbered = self.mapped(self.bag(base), lambda item: (item in places, places.get(item)))
+        numbered = self.mapped_by_value(
+            self.bag(base), lambda item: (item in places, places.get(item))
+        )
         ranked = self.ranked(numbered, (), True)
-        return self.mapped(ranked, lambda place: (True, table[order[-place]][1][1]))
+        return self.mapped_by_value(ranked, lambda place: (True, table[order[-place]][1][1]))
 
     def _arranged_by_place(self, items: Any, keys: Any, is_falling: bool) -> Any:
         (entries, rest), keyed = self.split(items), self.split(keys)[0]
@@ -74,5 +76,5 @@ class Arranger(Primitives):
                 raise Unsuited  # a row with a gap cannot be compared
             return there, self.record(key, -place if is_falling else place, item)
 
-        ranked = self.ranked(self.mapped(items, keyed), (), is_falling)
+        ranked = self.ranked(self.mapped_by_value(items, keyed), (), is_falling)
         return self.mapped(ranked, lambda one: (True, self.operation("item", one, 2)))

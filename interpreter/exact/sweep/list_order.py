@@ -97,7 +97,7 @@ class ListOrder(ListTerms):
             return self.ranked(self.bag(items), (), ranked.args[2])
         if self.keeps_all(table, self.items(ranked)):
             return items
-        kept = self.mapped(self.bag(ranked), lambda item: (item in rows, item))
+        kept = self.mapped_by_value(self.bag(ranked), lambda item: (item in rows, item))
         return self.each(self.ranked(kept, (), ranked.args[2]), table)
 
     def _either_way(self, items: Any, make: Callable[[Any], Any]) -> Any:
@@ -144,6 +144,12 @@ class ListOrder(ListTerms):
         elif rest:
             rest = self.each(rest, self.tabled([(k, through(True, k)) for k in self.items(rest)]))
         return self.chained([through(*entry) for entry in entries], rest)
+
+    def mapped_by_value(self, items: Any, make: Callable[[Any], Entry]) -> Any:
+        """For a `make` that must know its item, where the items may still be terms."""
+        if Term not in map(type, self.members(items)):
+            return self.mapped(items, make)
+        return self.each(items, self.tabled([(key, make(key)) for key in self.items(items)]))
 
     def side_by_side(self, *lists: Any) -> Any:
         """The rows of lists that were made in step with one another."""

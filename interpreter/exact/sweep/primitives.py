@@ -10,6 +10,7 @@ from typing import Any
 from houserule.dsl.core.dice import window
 
 from .list_order import face_of, is_list
+from .list_terms import Entry
 from .terms import Term, Unplaced, Unsuited, is_a
 from .translation import Translator, by_first
 
@@ -130,10 +131,20 @@ class Primitives(Translator):
     def _on_flatten(self, lists: Any) -> Any:
         entries, rest = self.split(lists)
         if rest or any(there is not True for there, _ in entries):
-            if any(len(one) != 1 for one in self.items(lists)):
+            if (lengths := set(map(len, self.items(lists)))) <= {1}:
+                return self._on_faces(lists)
+            if max(lengths) > _MOST_WRITTEN_OUT:
                 raise Unsuited
-            return self._on_faces(lists)
+            places = (partial(self._at_place, at) for at in range(max(lengths)))
+            found = reduce(self.union, [self.mapped(self.bag(lists), at) for at in places], ())
+            if self.is_ordered(found):
+                raise Unsuited  # nothing would show that its order is lost
+            return found
         return reduce(partial(self.operation, "concat"), [item for _, item in entries], ())
+
+    def _at_place(self, at: int, items: Any) -> Entry:
+        there = self.operation("gt", self.operation("size", items), at)
+        return there, self.operation("item", items, at) if there else None
 
     def _on_faces(self, dice: Any) -> Any:
         return self.mapped(dice, lambda die: (True, self.operation("item", die, 0)))
@@ -246,7 +257,7 @@ class Primitives(Translator):
             # Whichever of several sizes goes, the same faces are left.
             faces = self._on_faces(items)
             left = self._on_without(faces, faces, removed)
-            return self.mapped(left, lambda face: (True, self.either(dice[face])))
+            return self.mapped_by_value(left, lambda face: (True, self.either(dice[face])))
         by_key = self._by_key(items, keys)
         by_face = {face_of(key): item for key, item in by_key.items()}
         if len(by_face) < len(by_key):

@@ -108,7 +108,7 @@ def blend(mask: Mask, yes: Column, no: Column, live: Mask = True) -> Column:
 
 
 def _blend_coded(mask: Mask, yes: Column, no: Column) -> Column:
-    (a, b), values = _recoded([yes, no], len(mask))
+    (a, b), values = recoded([yes, no], len(mask))
     return coded(blend_numbers(mask, a, b), values)
 
 
@@ -178,7 +178,7 @@ def is_same(mask: Mask, a: Column, b: Column) -> bool:
                 differs = negated(a.codes.equals(a.values.index(b.value)))
                 return not np.count_nonzero(both(mask, differs))
         size = len(a.codes.array if type(a) is Coded else b.codes.array)  # type: ignore[union-attr]
-        x, y = _recoded([a, b], size)[0]
+        x, y = recoded([a, b], size)[0]
     elif Numbers in kinds and ungapped(a)[1] is ungapped(b)[1] is True:
         if not (x := numbers(a)) or not (y := numbers(b)):  # type: ignore[assignment]
             return False
@@ -242,7 +242,7 @@ def _book_of(column: Column) -> dict[Any, int] | None:
     return None
 
 
-def _recoded(columns: Sequence[Column], size: int) -> tuple[list[Numbers], Sequence[Any]]:
+def recoded(columns: Sequence[Column], size: int) -> tuple[list[Numbers], Sequence[Any]]:
     """Codes into one list of values. It goes on from the longest of theirs, so columns that are
     often mixed come to have the same book, and keep their codes."""
     own = [codes_of(column, size) for column in columns]
@@ -289,7 +289,7 @@ def choose(selector: Numbers, options: Sequence[Column], live: Mask = True) -> C
             if len(parts) == len(options) and len(set(map(len, parts))) == 1:
                 return Slots([choose(selector, field) for field in zip(*parts, strict=True)])
         else:
-            codes, values = _recoded(options, len(selector.array))
+            codes, values = recoded(options, len(selector.array))
             return coded(_choose_numbers(selector, codes), values)
     result = options[0]
     for at, option in enumerate(options):

@@ -6,30 +6,33 @@ from collections.abc import Iterator
 from itertools import combinations
 from math import comb
 
+import numpy as np
+
 from ..graph import Fixed
 from .arithmetic import calculate
 from .choosing import blend_numbers
-from .kinds import Column, Mask, Numbers, Slots, both, constant, negated, numbers, settled
+from .kinds import Column, Mask, Numbers, Slots, both, constant, negated, numbers, settled, width
 from .lanes import FORMS, Lanes
-from .lists import on_list, packed, size_of
+from .lists import on_list, packed
 
-_MOST_FACES = 128
+_MOST_FACES, _MOST_MEETINGS = 128, 20_000
 
 
-def _tallies(items: Slots) -> dict[int, Numbers] | None:
+def _tallies(lanes: Lanes, items: Slots) -> dict[int, Numbers] | None:
     """How many items show each face, from the lowest up."""
     items = items.in_any_order()
     dice = [die for item in items.items if (die := numbers(item)) and not die.is_truth]
     if not dice or len(dice) < len(items.items):
         return None
     faces = range(min(die.low for die in dice), max(die.high for die in dice) + 1)
-    if len(faces) > _MOST_FACES:
+    if len(faces) > _MOST_FACES or len(faces) * len(dice) > _MOST_MEETINGS:
         return None
-    pairs = list(zip(dice, items.flags, strict=True))
-    return {
-        face: size_of(Slots(dice, [both(flag, die.equals(face)) for die, flag in pairs]))
-        for face in faces
-    }
+    absent = constant(faces[0] - 1)
+    shown = [blend_numbers(*pair, absent) for pair in zip(items.flags, dice, strict=True)]
+    dtype = width(min(faces[0] - 1, 0), max(faces[-1], 0))
+    table = np.array([np.broadcast_to(one.cast(dtype), lanes.size) for one in shown])
+    counts = ((table == face).sum(0, width(0, len(dice))) for face in faces)
+    return {face: Numbers(own, 0, len(dice)) for face, own in zip(faces, counts, strict=True)}
 
 
 def _largest_first(lanes: Lanes, groups: list[Slots], flags: list[Mask]) -> Column | None:
@@ -41,7 +44,7 @@ def _largest_first(lanes: Lanes, groups: list[Slots], flags: list[Mask]) -> Colu
 
 @on_list
 def _sets(lanes: Lanes, items: Slots) -> Column | None:
-    if not (tallies := _tallies(items)):
+    if not (tallies := _tallies(lanes, items)):
         return None
     found = []
     for face, size in tallies.items():
@@ -53,7 +56,7 @@ def _sets(lanes: Lanes, items: Slots) -> Column | None:
 
 @on_list
 def _runs(lanes: Lanes, items: Slots) -> Column | None:
-    if not (tallies := _tallies(items)):
+    if not (tallies := _tallies(lanes, items)):
         return None
     shown: list[Mask] = [size.exceeds(0) for size in tallies.values()]
     found, size, total = [], constant(0), constant(0)

@@ -30,6 +30,7 @@ from .kinds import (
     settled,
     slots,
     truths,
+    ungapped,
     width,
 )
 from .lanes import FORMS, Lanes, form
@@ -188,6 +189,8 @@ def _ordered(lanes: Lanes, items: Column, by: Column, descending: bool) -> Slots
         return None
     if (count := len(found[0].items)) < 2:
         return found[0]
+    if count > _LARGEST_NETWORK and Coded in map(type, found[0].items):
+        return None  # each place would choose among all of their values
     if not (keys := comparable(found[1].items)):
         return None
     ties = ties or list(map(constant, _countdown(count)))
@@ -227,7 +230,9 @@ def _arrange(lanes: Lanes, items: Column, by: Column, descending: Column) -> Col
 
 def _plain(items: Slots) -> list[Numbers] | None:
     """The items, if all are columns of numbers and not of truth values."""
-    found = [item for item in items.items if type(item) is Numbers and not item.is_truth]
+    is_long = len(items.items) > _MOST_SPARSE
+    held = [(is_long and ungapped(one)[1] is True and numbers(one)) or one for one in items.items]
+    found = [item for item in held if type(item) is Numbers and not item.is_truth]
     is_plain = found and len(found) == len(items.items)
     return found if is_plain and min(one.low for one in found) > -LARGEST else None
 

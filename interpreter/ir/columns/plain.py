@@ -35,7 +35,7 @@ from .tabulating import STRETCH
 
 Row = tuple[Any, ...]
 _MOST_REMEMBERED = 400_000  # counted in work, which grows with the size of the values
-_ROWS_BETWEEN_CHECKS = 64
+_ROWS_BETWEEN_CHECKS, _LONG_WORK = 64, 500
 # What a primitive may raise for a value that a check before it keeps out of the live lanes.
 _ON_UNUSED_VALUES = Failure, TypeError, LookupError, ArithmeticError, AttributeError, ValueError
 
@@ -43,6 +43,7 @@ _ON_UNUSED_VALUES = Failure, TypeError, LookupError, ArithmeticError, AttributeE
 class Plain:
     def __init__(self, limits: Limits) -> None:
         self.limits, self.room = limits, _MOST_REMEMBERED
+        self.worked = 0  # in all, which grows with the size of the values that it has made
         self.functions: dict[Statement, Callable[..., Row]] = {}
         self.memos: dict[Statement, dict[Row, tuple[Row, int]]] = {}
 
@@ -63,7 +64,8 @@ class Plain:
                 if self.room > 0:
                     self.room -= 4 + known[1]
                     memo[row] = known
-                if not at % _ROWS_BETWEEN_CHECKS:
+                self.worked += known[1]
+                if not at % _ROWS_BETWEEN_CHECKS or known[1] > _LONG_WORK:
                     lanes.batch.check()
             found.append(known)
         return found

@@ -7,7 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..graph import Fixed
-from .kinds import Array, Coded, Column, Mask, Numbers, Slots, moved, numbers, width
+from ..shapes import UNREACHED
+from .choosing import recoded
+from .kinds import Array, Coded, Column, Mask, Numbers, Slots, moved, numbers, ungapped, width
 
 
 def _end_to_end(arrays: Sequence[Array], size: int, dtype: np.dtype) -> Array:
@@ -29,15 +31,25 @@ def _stacked_numbers(found: Sequence[Numbers], size: int) -> Numbers:
 
 def stacked(columns: Sequence[Column], size: int) -> Column | None:
     """None unless they are of one kind."""
-    first, kinds = columns[0], set(map(type, columns))
+    first = next((one for one in columns if one is not UNREACHED), UNREACHED)
+    columns = [first if one is UNREACHED else one for one in columns]
+    kinds = set(map(type, columns))
     if kinds == {Fixed} and all(one is first for one in columns):
         return first
-    if type(first) is Coded and kinds == {Coded}:
-        if all(one.values is first.values for one in columns):  # type: ignore[union-attr]
-            return Coded(_stacked_numbers([one.codes for one in columns], size), first.values)  # type: ignore[union-attr]
-    if type(first) is Slots and kinds == {Slots}:
+    if kinds == {Slots}:
         return _stacked_slots(columns, size)  # type: ignore[arg-type]
-    found = [n for one in columns if kinds <= {Numbers, Fixed} and (n := numbers(one))]
+    if kinds <= {Coded, Fixed} and Coded in kinds:
+        held = [
+            one
+            for one in columns
+            if type(one) is Coded and one.values is getattr(first, "values", None)
+        ]
+        is_shared = len(held) == len(columns)
+        codes, values = (
+            ([one.codes for one in held], held[0].values) if is_shared else recoded(columns, size)
+        )
+        return Coded(_stacked_numbers(codes, size), values)
+    found = [n for one in columns if ungapped(one)[1] is True and (n := numbers(one))]
     if len(found) < len(columns) or len({one.is_truth for one in found}) > 1:
         return None
     return _stacked_numbers(found, size)

@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 from brute_force import hold_to_brute_force
 from generated_cards import card_rule, deck_rule, places_rule, sequence_rule
-from generated_pools import chain_rule, cups_rule, pool_rule, second_roll_rule, sizes_rule
+from generated_pools import as_rule, chain_rule, cups_rule, pool_rule, second_roll_rule, sizes_rule
 
 import houserule
 from houserule.exact.plan import chained_rolls
@@ -264,3 +264,15 @@ def test_listing_the_rolls_of_very_many_coins_keeps_to_its_time():
     )
     with pytest.raises(houserule.LimitError):
         rules.odds("main")
+
+
+@pytest.mark.parametrize(
+    "ranked", ["sorted(a, by=count(b, it))", "sorted(count(b, x) + x for x in a)"]
+)
+@pytest.mark.parametrize(
+    "reading",
+    ["x + 0 for x in R if x <= 2", "sorted(R, by=it % 2)", "sorted(R, by=count(b, < it))"],
+)
+def test_lists_that_are_sorted_by_another_pool_and_then_read_again(monkeypatch, ranked, reading):
+    sweep_everything(monkeypatch, 0)
+    hold_to_brute_force(as_rule({"a": "2d3", "b": "2d3", "value": reading.replace("R", ranked)}))

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from fractions import Fraction
-from math import comb
+from math import comb, prod
 
 import pytest
 from brute_force import Odometer, brute_force, falls, frozen
+from generated_pools import as_rule
 
 import houserule
 
@@ -171,3 +172,24 @@ def test_an_example_cannot_call_a_rare_outcome_impossible():
         "      - odds: {x: {96: 0}}\n      - odds: {x: {97: 0}}\n"
     )
     assert [result.status for result in rules.check()] == ["passed", "failed"]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        {
+            "p": "18d12 + 18d10 + 18d8 + 18d6 + 18d4",
+            "x": "[count(p, >= 4), highest((die.sides for die in p if die < 4), default=0)]",
+        },
+        {
+            "sizes": "[4, 6, 8, 10, 12]",
+            "hits": "count((18)d(size), >= 4) for size in sizes",
+            "x": "[sum(hits), highest((sizes[i] for i in 1..5 if hits[i] < 18), default=0)]",
+        },
+    ],
+)
+def test_a_count_and_the_largest_miss_of_many_sizes(steps):
+    odds = houserule.loads(as_rule(steps)).odds("main")
+    hit = {sides: Fraction(sides - 3, sides) for sides in (4, 6, 8, 10, 12)}
+    others = prod(chance**18 for sides, chance in hit.items() if sides != 8)
+    assert odds[89, 8] == others * 18 * hit[8] ** 17 * (1 - hit[8])
