@@ -23,6 +23,7 @@ from ..ir.graph import Block, Fixed, Statement, everything_in
 from ..runtime.meter import Meter, TooLargeToCount, stop_if_cancelled
 from ..runtime.results import Odds, Rest, percent
 from ..runtime.run import Refused
+from ..runtime.values import exported, is_exported_as_held
 from .endless.growth import tail_sizes
 from .endless.ranges import CAREFUL, CAREFUL_ORDER, Endless, endless_in, has_endless
 from .plan import planning
@@ -243,6 +244,9 @@ def _read(
                 context.lose(number.width)
     if not outcomes:
         return None
+    if context.lists_dice and is_exported_as_held(query.type):
+        paced = context.meter.paced(outcomes, 2)
+        outcomes = [(v if v is None else exported(v, query.type, True), w) for v, w in paced]
     rest, tail = Rest(lost, beyond, ranges), lost and Fraction(lost, total)
     if tail and tail <= LARGEST_TAIL:
         rest = rest._replace(

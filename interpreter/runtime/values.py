@@ -131,7 +131,7 @@ def exported(value: Any, type: Type | None, frozen: bool = False) -> Any:
     sequence = tuple if frozen else list
     match type:
         case Whole():
-            return value
+            return +value  # a count of odds may hold 1 as `True`, which is the same key
         case Scale(words=words):
             return words[value]
         case ListOf(inner):
@@ -162,7 +162,7 @@ def exported(value: Any, type: Type | None, frozen: bool = False) -> Any:
         return text_of(value) if value[0] else value[1]
     if type == NUMBER and value.denominator == 1:
         return int(value)
-    return value
+    return bool(value) if type == BOOL else value
 
 
 def shown_number(number: int | Fraction) -> str:
@@ -174,7 +174,7 @@ def shown_number(number: int | Fraction) -> str:
 def shown(value: Any, type: Type | None, in_text: bool = False) -> str:
     """The value as an explanation writes it or, `in_text`, as it reads in a sentence."""
     if isinstance(type, Whole):
-        return str(value) if value.bit_length() < _BITS_SHOWN else shown_number(value)
+        return str(+value) if value.bit_length() < _BITS_SHOWN else shown_number(value)
     match type:
         case Scale(words=words, printed=printed):
             return str((printed or words)[value])

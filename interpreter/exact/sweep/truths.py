@@ -34,13 +34,7 @@ def kinds_in(atom: Atom, seen: set[Atom]) -> set[Any]:
     at = maker.targets.index(atom) - len(maker.targets)
     parts: list[Fixed | Temp] = [block.results[at] for block in maker.blocks]
     if maker.op in _LIKE_FIRST:
-        # A default is of the items' own kind, which may not be plain from how they were made.
-        default = maker.args[-1] if maker.op in ("top", "bottom") else None
-        parts = (
-            [default]
-            if isinstance(default, Fixed) and type(default.value) is bool
-            else maker.args[:1]
-        )
+        parts = maker.args[:1]
     elif maker.op in ("tuple", "concat", "pairs", "pick"):
         parts = maker.args[maker.op == "pick" :]
     return {kind for part in parts for kind in kinds_in(part, seen)} if parts else {None}

@@ -276,3 +276,13 @@ def test_listing_the_rolls_of_very_many_coins_keeps_to_its_time():
 def test_lists_that_are_sorted_by_another_pool_and_then_read_again(monkeypatch, ranked, reading):
     sweep_everything(monkeypatch, 0)
     hold_to_brute_force(as_rule({"a": "2d3", "b": "2d3", "value": reading.replace("R", ranked)}))
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["x", '"{x}"', "[x, 2]", "count(h, > 2) in flatten(repeat(c, c % 3) for c in sorted(h))"],
+)
+def test_zero_is_not_written_as_false(monkeypatch, value):
+    sweep_everything(monkeypatch, 0)
+    steps = {"h": "draw(0..4, 3)", "x": "first(flatten([h, [c for c in h if c > 0]]), default=9)"}
+    hold_to_brute_force(as_rule(steps | {"value": value}))

@@ -223,21 +223,15 @@ def test_random_scores_over_a_few_rounds():
         hold_to_brute_force(score_rule(random.Random(seed).choice))
 
 
-def test_a_score_that_only_grows_takes_no_states():
+@pytest.mark.parametrize(
+    ("start", "update", "rounds", "dice"),
+    [("0", "held + 2d20", 30, "60d20"), ("12d4", "highest(held + 1d4, 12)", 3, "15d4kh12")],
+    ids=["a score that only grows", "a few rounds over a large pool"],
+)
+def test_what_takes_no_states(start, update, rounds, dice):
     rules = houserule.loads(
-        "rules:\n  main:\n    start: {left: 30, score: 0}\n"
-        "    updates: {score: score + 2d20, left: left - 1}\n"
-        "    until: left == 0\n    result: score\n",
+        f"rules:\n  main:\n    start:\n      held: {start}\n    updates:\n      held: {update}\n"
+        f"    until: round == {rounds}\n    result: held + 0\n",
         limits=houserule.Limits(states=100),
     )
-    assert dict(rules.odds("main")) == dict(houserule.odds("60d20"))
-
-
-def test_a_few_rounds_over_a_large_pool_take_no_states():
-    rules = houserule.loads(
-        "rules:\n  main:\n    start: {held: 12d4}\n"
-        "    updates:\n      held: highest(held + 1d4, 12)\n"
-        "    until: round == 3\n    result: sum(held)\n",
-        limits=houserule.Limits(states=100),
-    )
-    assert dict(rules.odds("main")) == dict(houserule.odds("15d4kh12"))
+    assert dict(rules.odds("main")) == dict(houserule.odds(dice))
