@@ -244,7 +244,7 @@ def _read(
                 context.lose(number.width)
     if not outcomes:
         return None
-    if context.lists_dice and is_exported_as_held(query.type):
+    if context.has_swept and is_exported_as_held(query.type):
         paced = context.meter.paced(outcomes, 2)
         outcomes = [(v if v is None else exported(v, query.type, True), w) for v, w in paced]
     rest, tail = Rest(lost, beyond, ranges), lost and Fraction(lost, total)

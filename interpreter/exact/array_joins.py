@@ -20,6 +20,7 @@ _FEW_ROWS = 500
 _SECONDS_A_ROW, _SECONDS_A_STATEMENT = 6e-7, 6e-8  # in plain Python
 _LEAST_CROSSING = 8  # rows for each that is laid out in columns
 _LEAST_GAIN = 3
+_LEAST_A_LANE = 1e-8  # seconds, in arrays
 
 
 class Dealt(Kernel):
@@ -68,6 +69,13 @@ class ArrayJoin(Join):
             return super().joined(args, tables, total, faults)
         if sum(faults.values()) == total:
             return WeightTable({}, total, faults)
+        # Before NumPy is imported, which a hopeless listing need not pay for.
+        pairs = zip(self.sources, tables, strict=True)
+        sizes = (
+            pick(args)[0].most_rolls if type(kernel) is Dealt else len(table.weights)
+            for (kernel, pick), table in pairs
+        )
+        self.meter.afford(min(prod(sizes), 1 << 64) * _LEAST_A_LANE)
         weights = self._crossing.weights(args, self._lots(args, tables), total, faults)
         return reduced(weights, total, faults)
 

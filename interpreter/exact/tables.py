@@ -117,7 +117,7 @@ class Pass:
         self.faults: dict[Any, Fault] = {}
         self.gap: float = 0  # the most that a later cut would have settled
         self.is_hopeless = False  # something was undecided that no cut would settle
-        self.lists_dice = False
+        self.lists_dice = self.has_swept = False
         # Many totals of dice that roll again are counted together, or if that fails, in stages.
         self.is_first_plan = self.has_second_plan = False
         self.shared: dict[object, Kernel] = {}  # by their form

@@ -10,14 +10,7 @@ from typing import Any, Protocol
 
 from ..endless.ranges import Endless, Undecided, between
 from ..polynomials import Spread
-from ..tables import (
-    Kernel,
-    Pass,
-    Row,
-    Weights,
-    add_into,
-    merged,
-)
+from ..tables import Kernel, Pass, Row, Weights, add_into, merged
 from .absorption import Graph
 from .totals import Gains
 
@@ -168,7 +161,8 @@ class GainExplorer(Explorer):
         )
         gains = self.gains[node] = {}
         for row, spread in spreads.items():
-            add_into(gains.setdefault(known[row], {}), spread, 1)
+            if (target := known[row]) >= 0 or not self.ends[~target][0]:
+                add_into(gains.setdefault(target, {}), spread, 1)
         self.meter.keep(100 * len(weights), 0)
 
 

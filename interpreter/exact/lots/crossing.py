@@ -23,7 +23,6 @@ _FEW_VALUES = 200
 _WORK_A_CHECK, _MOST_PLAIN_WORK = 1_000, 500_000
 _BRISK = 0.02  # seconds for one part
 _LUCKIEST = 0.6  # share of the time that a pace foretells
-_LEAST_A_LANE = 1e-8  # seconds
 
 
 class Part(NamedTuple):
@@ -115,7 +114,6 @@ class Crossing:
         cells = 1 + sum(lot.cells for lot in lots)
         most = max(1, min(_MOST_LANES, _MOST_CELLS // cells))
         self.lanes = min(self.lanes, most)
-        meter.afford(min(left, 1 << 64) * _LEAST_A_LANE)
         self.started = meter.now()
         for part in _crossed(lots, lambda: self.lanes, kind):
             shares = part.weights.astype(kind, copy=False)

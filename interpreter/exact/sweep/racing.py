@@ -42,8 +42,9 @@ def in_turns(meter: Meter, lateness: dict[Sweeping, float]) -> Sweeping:
         while lateness:
             sweep, started = min(lateness, key=lateness.__getitem__), meter.now()
             try:
-                yield next(sweep)
+                next(sweep)
                 lateness[sweep] += meter.now() - started
+                yield
             except StopIteration as end:
                 return end.value  # type: ignore[no-any-return]
             except Unsuited:

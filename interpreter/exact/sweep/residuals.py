@@ -233,6 +233,7 @@ class Sweep(ABC):
     def _finished(self, layer: Layer) -> WeightTable:
         weights: Weights = {}
         faults: Weights = {}
+        self.context.has_swept = True
         for row, cells in layer.items():
             if Term in map(type, row):
                 raise Unsuited
