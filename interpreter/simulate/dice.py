@@ -30,12 +30,13 @@ from ..ir.columns.kinds import (
     width,
 )
 from ..ir.columns.lanes import FORMS, Form, Lanes
-from ..ir.columns.lists import first_of, packed, size_of
+from ..ir.columns.lists import first_of, item_of_sparse, size_of
 from ..ir.graph import Fixed
 from ..ir.shapes import UNREACHED
 from .randomness import LARGEST_BOUND
 
 _MOST_CASES = 32
+_FEW_DRAWN = 4
 _MOST_DRAWN = 24
 _LONGEST_CHAIN = 24  # that is likely in a batch; a die that goes on longer is rolled lane by lane
 _EXTREMES: dict[object, str] = {max: "larger", min: "smaller"}
@@ -197,7 +198,7 @@ def _draw(lanes: Lanes, deck: Column, count: Column) -> Column | None:
         deck = Fixed(tuple(deck.value)) if isinstance(deck.value, Faces) else deck
         size = constant(len(deck.value))
     elif cards := slots(deck):
-        deck, size = packed(cards), size_of(cards)
+        deck, size = cards, size_of(cards)
     else:
         return None
     wanted = _wanted(lanes, count)
@@ -210,7 +211,9 @@ def _draw(lanes: Lanes, deck: Column, count: Column) -> Column | None:
     for earlier in reversed(range(most)):
         for later in places[earlier + 1 :]:
             later += later >= places[earlier]
-    drawn = [FORMS["item"](lanes, deck, Numbers(at, 0, size.high + most)) for at in places]
+    is_sparse = type(deck) is Slots and not deck.is_packed and most <= _FEW_DRAWN
+    pick = item_of_sparse if is_sparse else partial(FORMS["item"], lanes)
+    drawn = [pick(deck, Numbers(at, 0, size.high + most)) for at in places]  # type: ignore[arg-type]
     return first_of([card or UNREACHED for card in drawn], wanted)
 
 

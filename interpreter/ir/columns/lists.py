@@ -108,6 +108,17 @@ def packed(items: Slots) -> Slots:
     return items.packed
 
 
+def item_of_sparse(items: Slots, at: Numbers) -> Column:
+    """For one item of a long list with gaps, counting up to it is far quicker than packing it."""
+    dtype = width(0, max(at.high, len(items.flags)))
+    before = at.cast(dtype) + np.zeros(len(size_of(items).array), dtype)
+    slot = np.zeros_like(before)
+    for flag in items.flags[:-1]:
+        before -= flag if type(flag) is bool else flag.view(np.int8)
+        slot += (before >= 0).view(np.int8)
+    return choose(Numbers(slot, 0, len(items.flags) - 1), items.items)
+
+
 def side_by_side(columns: Sequence[Column]) -> list[Slots] | None:
     """Lists of one length, with their items in the same slots."""
     found = [one for column in columns if (one := slots(column))]

@@ -25,6 +25,7 @@ from .kinds import (
     both,
     coded,
     constant,
+    mask_of,
     rows_of,
     taken,
     width,
@@ -35,6 +36,7 @@ from .tabulating import STRETCH
 
 Row = tuple[Any, ...]
 _MOST_REMEMBERED = 400_000  # counted in work, which grows with the size of the values
+_MOST_FAILING = 2_000
 _ROWS_BETWEEN_CHECKS, _LONG_WORK = 64, 500
 # What a primitive may raise for a value that a check before it keeps out of the live lanes.
 _ON_UNUSED_VALUES = Failure, TypeError, LookupError, ArithmeticError, AttributeError, ValueError
@@ -45,6 +47,7 @@ class Plain:
         self.limits, self.room = limits, _MOST_REMEMBERED
         self.worked = 0  # in all, which grows with the size of the values that it has made
         self.functions: dict[Statement, Callable[..., Row]] = {}
+        self.failing: dict[Statement, set[Row]] = {}  # a failure's message is slow to write
         self.memos: dict[Statement, dict[Row, tuple[Row, int]]] = {}
 
     def _function(self, statement: Statement) -> Callable[..., Row]:
@@ -81,20 +84,27 @@ class Plain:
         """For columns that share their codes. None if it fails in a live lane."""
         held = [c.values if type(c) is Coded else repeat(c.value, count) for c in reads]  # type: ignore[union-attr]
         rows, codes = list(zip(*held, strict=False)) or [()], codes or constant(0)
-        every = None
+        failing = self.failing.setdefault(statement, set())
+        found: dict[Row, Any] = {}
         with suppress(*_ON_UNUSED_VALUES):
-            every = self.results(statement, rows, lanes)
-        if every:
-            return _columns(codes, every, lanes)
-        found = {}
-        for code, row in enumerate(rows):
-            try:
-                (found[code],) = self.results(statement, [row], lanes)
-            except _ON_UNUSED_VALUES:
-                if np.any(both(lanes.live, codes.equals(code))):
-                    return None
+            sound = [row for row in rows if row not in failing] if failing else rows
+            every = self.results(statement, sound, lanes)
+            if len(every) == len(rows):
+                return _columns(codes, every, lanes)
+            found = dict(zip(sound, every, strict=True))
+        for row in rows:
+            if row not in found and row not in failing:
+                try:
+                    (found[row],) = self.results(statement, [row], lanes)
+                except _ON_UNUSED_VALUES:
+                    failing.add(row)
+        fails = mask_of(coded(codes, [row not in found for row in rows]))
+        if len(failing) > _MOST_FAILING:
+            failing.clear()
+        if not found or np.any(both(lanes.live, fails)):
+            return None
         some = next(iter(found.values()))
-        return _columns(codes, [found.get(code, some) for code in range(len(rows))], lanes)
+        return _columns(codes, [found.get(row, some) for row in rows], lanes)
 
     def by_rows(self, statement: Statement, reads: Sequence[Column], lanes: Lanes) -> list[Column]:
         if statement.random:

@@ -287,3 +287,18 @@ def test_a_small_simulation_does_not_import_numpy():
         "import houserule as h, sys; h.simulate('3d6', trials=5000); print('numpy' in sys.modules)"
     )
     assert check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+@pytest.mark.parametrize("cards", [1, 3])
+def test_a_deck_that_is_carried_from_round_to_round(cards):
+    rules = houserule.loads(
+        "constants:\n  jumps: '{2: 9, 5: 1}'\n"
+        "rules:\n  main:\n    start:\n      deck: [1, 1, 2, 3, 3, 3, 4, 5, 7, 7, 8, 9]\n"
+        f"      total: 0\n    steps:\n      hand: draw(deck, {cards})\n"
+        "    updates:\n      deck: without(deck, hand)\n"
+        "      total: 2 * total + get(jumps, hand[1], hand[1])\n"
+        "    until: round == 2\n    result: total\n"
+    )
+    odds, estimate = rules.odds("main"), rules.simulate("main", trials=40_000, seed=1)
+    assert set(estimate) == set(odds)
+    assert abs(estimate.mean - odds.mean) < 4 * odds.stdev / 200
