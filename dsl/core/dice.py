@@ -159,3 +159,8 @@ def window(mode: str, count: int, size: int) -> tuple[int, int]:
         return count, size
     above = (size - count) // 2
     return above, above + count
+
+
+def face_of(key: Any) -> Any:
+    """Of a die that has its size with it. Any other value stays as it is."""
+    return key[0] if type(key) is tuple and len(key) == 2 and type(key[1]) is Kind else key

@@ -17,7 +17,8 @@ from houserule.ir.graph import Block, Temp, users
 
 from ..lots.deals import Deal
 from ..pools.joint import mixed
-from ..sweep.kernel import Part, Source
+from ..pools.sources import Source
+from ..sweep.kernel import Part
 from ..sweep.racing import Listing
 from ..tables import Kernel, Pass, Row, WeightTable, merged
 from .shuffles import is_order_unread

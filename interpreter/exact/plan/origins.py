@@ -9,7 +9,7 @@ from __future__ import annotations
 from houserule.ir.graph import Atom, Block, Fixed, Statement, Temp
 from houserule.ir.shapes import TRUE, Value, made_by, same
 
-from ..sweep.kernel import Source
+from ..pools.sources import Source
 from .shuffles import is_order_unread
 
 _ONE = Fixed(1)

@@ -17,11 +17,9 @@ from ..array_joins import ArrayJoin, Dealt
 from ..chains.rounds import Chain
 from ..kernels import Arithmetic, BlockKernel, Branches, Piece, Sequenced
 from ..pools.joint import PoolKernel
-from ..sweep.kernel import GeneralKernel
 from ..tables import Kernel, Pass
 from .forms import form_of
 from .fused import Fused
-from .listing import Lister
 from .regions import Region, fuse
 from .streams import fuse_plainly
 
@@ -173,6 +171,10 @@ def _shared(
 
 
 def _general(context: Pass, region: Region, reads: list[Temp]) -> Kernel:
+    # Most questions need neither, and they take a few milliseconds to import.
+    from ..sweep.kernel import GeneralKernel
+    from .listing import Lister
+
     whole = region.whole
 
     def listing() -> Kernel:

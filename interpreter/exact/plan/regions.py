@@ -15,7 +15,7 @@ from houserule.ir.shapes import made_by
 from houserule.runtime.primitives.table import SCALAR, TEST
 
 from ..chains.clock import deferred
-from ..sweep.kernel import Source
+from ..pools.sources import Source
 from ..tables import Pass
 from .best_sets import with_few_sets
 from .chained_rolls import unchained

@@ -10,10 +10,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
+from houserule.dsl.core.dice import face_of
 from houserule.ir.graph import LOOPS, Atom, Block, Fixed, Statement, Temp, users
 from houserule.ir.shapes import is_fixed_as, key_of, made_by
-
-from ..sweep.list_order import face_of
 
 Uses = dict[Atom, list[Statement]]
 Leaving = Callable[[int, int], bool]  # whether a block's result at this place may have this mask

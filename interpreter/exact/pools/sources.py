@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from math import comb, lcm
-from typing import Any
+from typing import Any, NamedTuple
 
 from houserule.ir.graph import Block, Statement, Temp
 from houserule.runtime.run import Spent
@@ -32,6 +32,18 @@ from ..tables import (
 from . import faces
 from .explosions import Scenario, extra_dice
 from .readers import Fold
+
+
+class Source(NamedTuple):
+    """`die` takes one die of the `roll` to (is it kept, *its item in each of the `lists`).
+    If other dice of the formula settle its `length`, the roll is that of one die."""
+
+    roll: Statement
+    die: Block
+    lists: Sequence[Temp]
+    length: Temp | None = None
+    is_dealt_next: bool = False  # from what the source before it leaves of a deck
+    is_order_read: bool = False
 
 
 class PoolDice:

@@ -11,7 +11,7 @@ from math import comb, prod
 from typing import Any, NamedTuple
 
 from houserule.dsl.core.nodes import Site
-from houserule.ir.graph import Block, Statement, Temp
+from houserule.ir.graph import Block, Temp
 from houserule.ir.shapes import NONE
 
 from ..endless.ranges import has_endless
@@ -19,7 +19,7 @@ from ..kernels import Piece
 from ..pools.explosions import Dice, Scenario, without_endless
 from ..pools.joint import mixed, soundness
 from ..pools.readers import Fold, FoldPlan
-from ..pools.sources import PoolDice
+from ..pools.sources import PoolDice, Source
 from ..tables import Kernel, Pass, Row, Weights, WeightTable, merged
 from .by_faces import ByFaces
 from .by_places import ByPlaces
@@ -30,18 +30,6 @@ from .racing import CANNOT_SWEEP, Form, Listing, Race, Sweeping, in_turns
 from .residuals import Problem, swept
 from .terms import Unordered, Unplaced, Unsuited
 from .truths import kinds_in, restored
-
-
-class Source(NamedTuple):
-    """`die` takes one die of the `roll` to (is it kept, *its item in each of the `lists`).
-    If other dice of the formula settle its `length`, the roll is that of one die."""
-
-    roll: Statement
-    die: Block
-    lists: Sequence[Temp]
-    length: Temp | None = None
-    is_dealt_next: bool = False  # from what the source before it leaves of a deck
-    is_order_read: bool = False
 
 
 class Part(NamedTuple):

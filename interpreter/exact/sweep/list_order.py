@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
-from houserule.dsl.core.dice import Kind
+from houserule.dsl.core.dice import face_of
 
 from .list_terms import LISTS, SUBLISTS, Entry, ListTerms
 from .terms import Term, Unordered, Unsuited, attempt, is_a
@@ -19,10 +19,6 @@ from .terms import Term, Unordered, Unsuited, attempt, is_a
 
 def is_list(term: Any) -> bool:
     return type(term) is Term and term.op in LISTS
-
-
-def face_of(key: Any) -> Any:
-    return key[0] if type(key) is tuple and len(key) == 2 and type(key[1]) is Kind else key
 
 
 class ListOrder(ListTerms):

@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any
 
-from houserule.dsl.core.dice import window
+from houserule.dsl.core.dice import face_of, window
 
-from .list_order import face_of, is_list
+from .list_order import is_list
 from .list_terms import Entry
 from .terms import Term, Unplaced, Unsuited, is_a
 from .translation import Translator, by_first
