@@ -7,7 +7,7 @@ from pathlib import Path
 from measuring import Report, digest, timed
 
 import houserule
-import houserule.exact  # as with the peer, importing is not timed
+import houserule.exact.plan.listing  # as with the peer, importing is not timed
 
 RULES = Path(__file__).with_suffix(".yaml")
 # The dice or cards on a side.
