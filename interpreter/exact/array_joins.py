@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from math import prod
 from typing import TYPE_CHECKING
 
@@ -91,7 +92,7 @@ class ArrayJoin(Join):
         )
         if seconds < _LEAST_GAIN * self.meter.seconds_to_arrays():
             return False
-        every = [args, *(row for table in tables for row in table.weights)]
+        every = chain([args], *(table.weights for table in tables))
         return not (self.context.overrides and any(map(has_endless, every)))
 
     @cached_property

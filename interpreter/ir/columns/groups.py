@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import combinations
 from math import comb
-
-import numpy as np
 
 from ..graph import Fixed
 from .arithmetic import calculate
@@ -14,6 +11,7 @@ from .choosing import blend_numbers
 from .kinds import Column, Mask, Numbers, Slots, both, constant, negated, numbers, settled, width
 from .lanes import FORMS, Lanes
 from .lists import on_list, packed
+from .stacking import stacked_numbers
 
 _MOST_FACES, _MOST_MEETINGS = 128, 20_000
 
@@ -29,8 +27,7 @@ def _tallies(lanes: Lanes, items: Slots) -> dict[int, Numbers] | None:
         return None
     absent = constant(faces[0] - 1)
     shown = [blend_numbers(*pair, absent) for pair in zip(items.flags, dice, strict=True)]
-    dtype = width(min(faces[0] - 1, 0), max(faces[-1], 0))
-    table = np.array([np.broadcast_to(one.cast(dtype), lanes.size) for one in shown])
+    table = stacked_numbers(shown, lanes.size).array.reshape(len(shown), lanes.size)
     counts = ((table == face).sum(0, width(0, len(dice))) for face in faces)
     return {face: Numbers(own, 0, len(dice)) for face, own in zip(faces, counts, strict=True)}
 
@@ -84,14 +81,12 @@ def _choices(lanes: Lanes, items: Slots, count: Column) -> Column | None:
 
 @on_list
 def _running(lanes: Lanes, items: Slots) -> Column | None:
-    def totals() -> Iterator[Column]:
-        total: Numbers | None = constant(0)
-        for item, flag in zip(items.items, items.flags, strict=True):
-            if not (term := numbers(item)) or term.is_truth or not total:
-                return
-            term = blend_numbers(flag, term, constant(0))
-            if total := calculate("add", total, term, largest=lanes.batch.largest):
-                yield settled(total)
-
-    found = list(totals())
-    return Slots(found, items.flags, items.is_packed) if len(found) == len(items.items) else None
+    total, found = constant(0), []
+    for item, flag in zip(items.items, items.flags, strict=True):
+        if not (term := numbers(item)) or term.is_truth:
+            return None
+        term = blend_numbers(flag, term, constant(0))
+        if not (added := calculate("add", total, term, largest=lanes.batch.largest)):
+            return None
+        found.append(settled(total := added))
+    return Slots(found, items.flags, items.is_packed)

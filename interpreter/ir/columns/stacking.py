@@ -23,7 +23,7 @@ def stacked_masks(masks: Sequence[Mask], size: int) -> Mask:
     return all(mask is True for mask in masks) or _end_to_end(masks, size, np.dtype(bool))
 
 
-def _stacked_numbers(found: Sequence[Numbers], size: int) -> Numbers:
+def stacked_numbers(found: Sequence[Numbers], size: int) -> Numbers:
     low, high = min(one.low for one in found), max(one.high for one in found)
     dtype = np.dtype(bool) if all(one.is_truth for one in found) else width(low, high)
     return Numbers(_end_to_end([one.array for one in found], size, dtype), low, high)
@@ -38,21 +38,16 @@ def stacked(columns: Sequence[Column], size: int) -> Column | None:
         return first
     if kinds == {Slots}:
         return _stacked_slots(columns, size)  # type: ignore[arg-type]
-    if kinds <= {Coded, Fixed} and Coded in kinds:
-        held = [
-            one
-            for one in columns
-            if type(one) is Coded and one.values is getattr(first, "values", None)
-        ]
-        is_shared = len(held) == len(columns)
-        codes, values = (
-            ([one.codes for one in held], held[0].values) if is_shared else recoded(columns, size)
-        )
-        return Coded(_stacked_numbers(codes, size), values)
+    held = [one for one in columns if type(one) is Coded]
+    if kinds == {Coded} and all(one.values is held[0].values for one in held):
+        return Coded(stacked_numbers([one.codes for one in held], size), held[0].values)
+    if held and kinds <= {Coded, Fixed}:
+        codes, values = recoded(columns, size)
+        return Coded(stacked_numbers(codes, size), values)
     found = [n for one in columns if ungapped(one)[1] is True and (n := numbers(one))]
     if len(found) < len(columns) or len({one.is_truth for one in found}) > 1:
         return None
-    return _stacked_numbers(found, size)
+    return stacked_numbers(found, size)
 
 
 def _stacked_slots(lists: Sequence[Slots], size: int) -> Slots | None:
